@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/hash.h"
+#include "base/stop.h"
 #include "base/text.h"
 #include "compiler/kernel.h"
 #include "compiler/matmul.h"
@@ -58,6 +59,9 @@ typedef struct {
   const void *const *carried; // for each access that is carried, its whole array on the host
   const scalar *uniforms;
   status_word *const *statuses; // for each check, on a device that queues
+  // The host gives up part of the way once this is set. NULL if it must not, as the kernel is
+  // overwriting an operand.
+  const stop_flag *stop;
 } launch_arguments;
 
 // The first check that failed in a launch on the host, and the index that failed it.

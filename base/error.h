@@ -9,6 +9,8 @@ typedef enum {
   ERROR_INDEX,   // a bad index found in data; the message starts with the line that recorded it
   ERROR_MEMORY,
   ERROR_SYSTEM, // the operating system or a library failed
+  ERROR_INTERRUPTED,
+  ERROR_TIME, // the time limit has passed
 } error_code;
 
 typedef struct {

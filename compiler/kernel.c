@@ -95,3 +95,14 @@ kernel_listing kernel_list(arena *arena, const kernel *kernel) {
   list_loop(&l, KERNEL_ROOT);
   return l.listing;
 }
+
+double kernel_work(const kernel *k, int loop) {
+  axis_set outside = loop == KERNEL_ROOT ? 0 : kernel_nest(k->axes, k->axes[loop].parent);
+  double work = 0;
+  VEC_EACH (in, k->code) {
+    axis_set nest = kernel_nest(k->axes, kernel_loop_of(in));
+    if (loop == KERNEL_ROOT || axis_in(nest, loop))
+      work += kernel_ops[in->op].cost * kernel_iterations(k->axes, nest & ~outside);
+  }
+  return work;
+}

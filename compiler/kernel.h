@@ -156,6 +156,8 @@ static inline int kernel_deepest(axis_set set) {
 }
 // How many iterations these axes have together, as a double so that it cannot overflow.
 double kernel_iterations(const kernel_axis *axes, axis_set set);
+// Instructions, counted by cost for each element, in one run of a loop or of KERNEL_ROOT.
+double kernel_work(const kernel *k, int loop);
 
 static inline bool axis_in(axis_set set, int axis) { return axis >= 0 && (set >> axis & 1); }
 static inline bool kernel_op_writes(kernel_op op) {

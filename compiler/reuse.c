@@ -37,6 +37,13 @@ static bool collect_reads(plan *plan, const kernel *k, const kernel_instruction 
   return true;
 }
 
+// A kernel that overwrites an operand cannot be stopped either. One that takes far longer than
+// writing its result does would gain nothing in return.
+static bool is_long(const kernel *k, const kernel_instruction *store) {
+  double work = kernel_work(k, KERNEL_ROOT);
+  return work > 4e9 && work > 64 * kernel_iterations(k->axes, store->axes);
+}
+
 void plan_find_reuses(plan *plan, plan_step *step) {
   if (step->routine && contains(step->finished.items, step->finished.count, step->base) &&
       !contains(step->inputs, 2, step->base))
@@ -44,7 +51,7 @@ void plan_find_reuses(plan *plan, plan_step *step) {
   if (step->kernels.count != 1) return;
   const kernel *k = step->kernels.items[0];
   const kernel_instruction *store = final_store(k);
-  if (!store || k->checks.count || kernel_has_segments(k)) return;
+  if (!store || k->checks.count || kernel_has_segments(k) || is_long(k, store)) return;
   int output = k->accesses.items[store->target].slot;
   size_t bytes = array_type_bytes(&plan->slots.items[output].type);
   VEC_EACH (donor, step->finished) {

@@ -14,6 +14,7 @@ typedef struct {
   int64_t *starts, *origins;
   scalar *uniforms;
   bool has_doubts;
+  bool overwrites; // the current step has taken an operand's buffer, so it must run to its end
 } executor;
 
 static node *node_of(const executor *x, const plan_result *result) {
@@ -112,11 +113,13 @@ static site site_of(const executor *x, int slot) {
   return x->vm->snapshot.sources.items[x->plan->slots.items[slot].instruction].site;
 }
 
-static bool allocate_outputs(const executor *x, const plan_step *step) {
+static bool allocate_outputs(executor *x, const plan_step *step) {
+  x->overwrites = false;
   VEC_EACH (output, step->outputs) {
     bound_slot *slot = &x->slots[*output];
     // Only a pinned result ever moves with no :to, and it does so as host data.
     *slot = (bound_slot){reusable_buffer(x, step, *output), {REASON_ENTER, site_of(x, *output)}};
+    x->overwrites |= slot->buffer != NULL;
     if (slot->buffer) continue;
     slot->buffer = buffer_new(x->vm, &x->plan->slots.items[*output].type, step->device);
     if (!slot->buffer ||
@@ -148,7 +151,7 @@ static bool launch(executor *x, const kernel *k, int device_id) {
   for (int i = 0; i < queued_checks; i++) statuses[i] = doubt_status(x->next_check[i]);
   bind_arguments(x, k, device_id);
   launch_arguments arguments = {x->origins, (const void **)vm->pointers.items, x->uniforms,
-                                statuses};
+                                statuses, x->overwrites ? NULL : &vm->stop};
   launch_fault fault;
   bool launched = d->backend->launch(d, *x->next_task++, &arguments, &fault, &vm->error);
   for (int i = 0; i < queued_checks; i++) doubt_queued(*x->next_check++, d);
@@ -184,6 +187,7 @@ static bool run_step(executor *x, const plan_step *step) {
     share_buffer(x, step);
     return true;
   }
+  if (!stop_check(&x->vm->stop, &x->vm->error)) return false;
   VEC_EACH (need, step->needs) {
     const bound_slot *slot = &x->slots[*need];
     if (!buffer_is_on(slot->buffer, step->device) &&

@@ -35,6 +35,7 @@ typedef struct vm {
   plan_cache plans;
   vm_stats stats;
   error_info error;
+  stop_flag stop; // seen before each step, and inside long kernels on the host
 
   site site;     // that is being recorded
   site last_cut; // where pending work was last evaluated early

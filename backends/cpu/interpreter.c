@@ -220,6 +220,7 @@ static int open_loop(machine *m, int at) {
 
 static int close_loop(machine *m, int at) {
   const interpreter_step *steps = m->program->steps.items, *close = &steps[at];
+  if (stop_is_requested(m->arguments->stop)) m->arguments->failed = true;
   if (advance(m, close->axis, m->at[close->axis] + m->count[close->axis])) return close->jump;
   finish_reductions(m, close);
   if (!in_phase(m, close->axis, PHASE_PARTIAL)) return at;

@@ -143,6 +143,7 @@ static bool reserve_scratch(cpu *self, size_t bytes, error_info *error) {
 }
 
 static void bind(const cpu *self, task *t, const launch_arguments *given) {
+  static const stop_flag never = ERROR_NONE;
   const kernel_access *accesses = t->schedule.kernel->accesses.items;
   for (int i = 0; i < t->schedule.kernel->accesses.count; i++) {
     int source = t->schedule.sources[i];
@@ -156,6 +157,7 @@ static void bind(const cpu *self, task *t, const launch_arguments *given) {
       t->cached[i] |= other != i && t->origins[other] == t->origins[i];
   }
   t->arguments.uniforms = given->uniforms;
+  t->arguments.stop = given->stop ? given->stop : &never;
   t->arguments.scratch = self->scratch;
   t->arguments.partials_size = (int64_t)t->division.partials_size;
   t->arguments.failed = false;
@@ -177,6 +179,7 @@ bool cpu_launch(device *d, task *t, const launch_arguments *arguments, launch_fa
   // One thread on one tier finds the fault, so the message does not depend on either.
   t->arguments.failed = false;
   cpu_run_part(t, NULL, &t->arguments);
+  if (!stop_check(t->arguments.stop, error)) return false;
   *fault = t->arguments.fault;
   return error_set(error, ERROR_INDEX, "an index is out of range");
 }

@@ -11,6 +11,7 @@ enum {
   MOST_UNROLLED_CODE = 1500,
 
   STREAMED_BYTES = 16 << 20, // of results: half of the largest cache that most cores reach
+  POLLED_WORK = 1 << 29,     // instructions: a few hundredths of a second
   NARROWEST = ORDER_LANES,
   LOOP_COST = 6,  // of starting one
   FOLD_COST = 12, // of a vector's lanes into one value
@@ -207,6 +208,16 @@ static bool should_stream(const schedule *s) {
   return bytes >= STREAMED_BYTES && s->tile.rows == s->tile.columns && !kernel_has_segments(k);
 }
 
+static axis_set choose_polled(const kernel *k) {
+  axis_set polled = 0;
+  for (int axis = 0; axis < k->axis_count; axis++) {
+    // One segment may have all the rows.
+    double skew = (double)axis_longest(&k->axes[axis]) / (double)k->axes[axis].extent;
+    if (kernel_work(k, axis) * skew >= POLLED_WORK) polled |= 1U << axis;
+  }
+  return polled;
+}
+
 schedule schedule_kernel(arena *arena, const kernel *original, const instruction_set *isa) {
   unrolled_kernel unrolled = unroll_short_loops(arena, original, MOST_UNROLLED_CODE);
   const kernel *k = unrolled.kernel;
@@ -217,9 +228,8 @@ schedule schedule_kernel(arena *arena, const kernel *original, const instruction
   s.vectors = choose_vectors(s.kernel);
   s.width = choose_width(arena, &s, isa);
   s.streams = should_stream(&s);
-  VEC_EACH (in, k->code)
-    s.work += kernel_ops[in->op].cost *
-              kernel_iterations(k->axes, kernel_nest(k->axes, kernel_loop_of(in)));
+  s.work = kernel_work(k, KERNEL_ROOT);
+  if (s.work >= POLLED_WORK) s.polled = choose_polled(k);
   return s;
 }
 
@@ -228,7 +238,7 @@ digest schedule_digest(arena *arena, const schedule *s) {
   VEC(int64_t) words = {0};
 #define ADD(word) ARENA_PUSH(arena, words, (int64_t)(word))
   int64_t header[] = {k->axis_count, k->accesses.count, k->code.count, s->vectors,
-                      s->width,      s->divisible,      s->streams};
+                      s->width,      s->divisible,      s->streams,    s->polled};
   for (size_t i = 0; i < COUNT_OF(header); i++) ADD(header[i]);
   for (int axis = 0; axis < k->axis_count; axis++) {
     ADD(k->axes[axis].reduces);

@@ -41,6 +41,7 @@ typedef struct {
   // The map axes that threads may divide, and the lone outermost reduction (or -1).
   axis_set parallel;
   int divisible;
+  axis_set polled; // loops so long that compiled code looks for a stop in each iteration
   tile tile;
   staged_load staged[MOST_STAGED];
   int staged_count;
@@ -89,8 +90,9 @@ typedef struct {
   int64_t phase;
   char *partials;        // for each reduction of the divisible axis, in the code's order
   int64_t partials_size; // in bytes, of one reduction's
-  int64_t failed;        // set if a check fails
-  launch_fault fault;    // and by the interpreter, this too
+  const stop_flag *stop;
+  int64_t failed;     // set if a check fails, or on a stop
+  launch_fault fault; // and by the interpreter, this too
 } run_arguments;
 
 // Which of the partials belongs to this REDUCE; for the end of the code, how many there are.

@@ -91,12 +91,57 @@ TEST(vms_in_threads_share_one_compiled_kernel) {
   assert_int_equal(compiles, 1);
 }
 
+static void *interrupt_soon(void *context) {
+  nanosleep(&(struct timespec){.tv_nsec = 50000000}, NULL);
+  stop_request(&((vm *)context)->stop, ERROR_INTERRUPTED);
+  return NULL;
+}
+
+static node *total(vm *vm, node *n) {
+  return record_reduction(vm, REDUCE_SUM, n, 1, false, DTYPE_COUNT);
+}
+
+static void assert_stops(vm *vm, node *endless) {
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, interrupt_soon, vm), 0);
+  assert_false(evaluate_one(vm, endless));
+  assert_int_equal(vm->error.code, ERROR_INTERRUPTED);
+  assert_int_equal(pthread_join(thread, NULL), 0);
+  stop_clear(&vm->stop);
+}
+
+TEST(an_endless_kernel_stops_on_either_tier_and_the_vm_goes_on) {
+  for (jit_mode jit = JIT_ALWAYS; jit <= JIT_NEVER; jit++) {
+    vm *vm = open_vm(jit);
+    node *numbers = iota(vm, (int64_t)1 << 46);
+    assert_stops(vm, total(vm, numbers));
+    assert_stops(vm, total(vm, record_cast(vm, numbers, DTYPE_FLOAT64)));
+    assert_int_equal(sum_of(vm, iota(vm, 10), 0, 10, 2), 90);
+    vm_close(vm);
+  }
+}
+
+TEST(a_stopped_kernel_has_not_overwritten_its_operand) {
+  vm *vm = open_vm(JIT_NEVER);
+  node *x = iota(vm, 4096);
+  assert_true(evaluate_one(vm, x));
+  node *column = record_index(vm, x, &(index_key){2, {{INDEX_REST}, {INDEX_NEW_AXIS}}});
+  node *pairs = record_elementwise(vm, OP_MULTIPLY, (node *[]){column, iota(vm, 1 << 22)});
+  node *sums = record_reduction(vm, REDUCE_SUM, pairs, 2, false, DTYPE_COUNT);
+  node_keep_only(vm, 0, sums); // which is now all that holds x
+  assert_stops(vm, sums);
+  for (int i = 0; i < 4096; i++) assert_int_equal(scalar_load(DTYPE_INT64, node_data(x), i), i);
+  vm_close(vm);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_SCRATCH(new_numbers_and_moving_slices_find_one_plan),
       IN_SCRATCH(the_plan_cache_is_bounded),
       IN_SCRATCH(random_bits_are_threefry),
       IN_SCRATCH(vms_in_threads_share_one_compiled_kernel),
+      IN_SCRATCH(an_endless_kernel_stops_on_either_tier_and_the_vm_goes_on),
+      IN_SCRATCH(a_stopped_kernel_has_not_overwritten_its_operand),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -26,8 +26,33 @@ static void define(const emitter *e, kernel_value index, LLVMValueRef value) {
     e->splats[index] = ir_splat(e, value, e->schedule->width);
 }
 
+static void emit_return(const emitter *e, LLVMValueRef failed) {
+  ir_store(e, failed,
+           ir_element(e, ir_type(e, DTYPE_UINT8, 0), e->arguments,
+                      ir_index(e, offsetof(run_arguments, failed))));
+  // Stores that go round the cache are not ordered by the barrier that ends a launch.
+  if (e->schedule->streams)
+    LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
+  LLVMBuildRetVoid(e->builder);
+}
+
+static void emit_poll(const emitter *e) {
+  LLVMValueRef reason = LLVMBuildLoad2(e->builder, e->i32, IR_ARGUMENT(e, pointer, stop), "");
+  LLVMSetVolatile(reason, true);
+  LLVMBasicBlockRef after = ir_if(e, LLVMBuildIsNotNull(e->builder, reason, ""));
+  emit_return(e, ir_index(e, 1));
+  LLVMPositionBuilderAtEnd(e->builder, after);
+}
+
+// For an innermost loop that has blocks, once in each is enough.
+static bool polls_by_block(const emitter *e, int axis) {
+  return reductions_are_ordered(e, axis) &&
+         !kernel_children(e->kernel->axes, e->kernel->axis_count, axis);
+}
+
 static void emit_iteration(emitter *e, int open, LLVMValueRef counter) {
   int axis = line_at(e, open)->index, count = e->kernel->accesses.count;
+  if (axis_in(e->schedule->polled, axis) && !polls_by_block(e, axis)) emit_poll(e);
   LLVMValueRef *outer = e->positions;
   e->positions = ARENA_COPY(e->arena, outer, count);
   e->counters[axis] = counter;
@@ -86,6 +111,7 @@ static LLVMValueRef emit_blocks(emitter *e, int open, LLVMValueRef begin, LLVMVa
   LLVMValueRef first =
       LLVMBuildAdd(e->builder, begin, LLVMBuildMul(e->builder, blocks.counter, block, ""), "");
   LLVMValueRef last = least(e, LLVMBuildAdd(e->builder, first, block, ""), end);
+  if (axis_in(e->schedule->polled, axis) && polls_by_block(e, axis)) emit_poll(e);
   reductions_start_block(e, axis);
   emit_range(e, open, first, last);
   reductions_end_block(e, axis, blocks.counter);
@@ -193,13 +219,7 @@ static bool emit_function(void *context) {
   ir_store(e, ir_index(e, 0), e->failed);
   ir_store(e, ir_index(e, 0), e->partials_used);
   emit_lines(e, 0, e->schedule->listing.lines.count);
-  LLVMValueRef failed = ir_element(e, ir_type(e, DTYPE_UINT8, 0), e->arguments,
-                                   ir_index(e, offsetof(run_arguments, failed)));
-  ir_store(e, ir_load(e, e->i64, e->failed), failed);
-  // Stores that go round the cache are not ordered by the barrier that ends a launch.
-  if (e->schedule->streams)
-    LLVMBuildFence(e->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
-  LLVMBuildRetVoid(e->builder);
+  emit_return(e, ir_load(e, e->i64, e->failed));
   return true;
 }
 
