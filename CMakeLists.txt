@@ -47,6 +47,11 @@ neap_module(blas FOLDERS backends/cpu/modules/blas
 neap_module(npz FOLDERS vm/files/modules/npz LINKS neap_vm PkgConfig::ZIP)
 neap_module(png FOLDERS vm/files/modules/png LINKS neap_vm PkgConfig::PNG)
 neap_module(safetensors FOLDERS vm/files/modules/safetensors LINKS neap_vm PkgConfig::CJSON)
+neap_module(repl FOLDERS lua/repl LINKS PkgConfig::LUA PkgConfig::EDIT)
+foreach(name statements entry display complete help session)
+  neap_embed_text(neap-repl repl_${name} lua/repl/${name}.lua)
+endforeach()
+neap_embed_text(neap-repl repl_reference docs/reference.md)
 if(CUDAToolkit_FOUND)
   neap_module(cuda FOLDERS backends/cuda backends/cuda/generate backends/cuda/routines
               LINKS neap::cuda ${CMAKE_DL_LIBS})

@@ -9,6 +9,7 @@ pkg_check_modules(XXHASH REQUIRED libxxhash) # only its header is used
 pkg_check_modules(ZIP REQUIRED IMPORTED_TARGET libzip>=1.6)
 pkg_check_modules(PNG REQUIRED IMPORTED_TARGET libpng>=1.6)
 pkg_check_modules(CJSON REQUIRED IMPORTED_TARGET libcjson)
+pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 
 # LLVM, by llvm-config: its CMake package would need a C++ compiler.
 function(neap_check_llvm_version accepted program)

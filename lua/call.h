@@ -45,7 +45,7 @@ struct function {
 // Each list ends with a NULL name.
 extern const function array_functions[], core_functions[], create_functions[], csv_functions[],
     device_functions[], file_functions[], index_functions[], operation_functions[],
-    read_functions[], control_functions[], shape_functions[];
+    read_functions[], control_functions[], shape_functions[], terminal_functions[];
 
 #define NEW_AXIS "newaxis" // the value of np.newaxis
 

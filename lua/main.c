@@ -1,7 +1,9 @@
 // The neap command: runs a script in a Lua state that can require "neap".
+#include "backends/module.h"
 #include "lua/binding.h"
 #include "lua/command/arguments.h"
 #include "lua/command/traceback.h"
+#include "lua/repl/repl.h"
 #include "vm/devices.h"
 
 #include <errno.h>
@@ -69,7 +71,7 @@ static int run_protected(lua_State *L) {
   if (command->options.device) require_module(L);
   if (command->code)
     run_code(L, command->code);
-  else
+  else if (command->kind == COMMAND_SCRIPT)
     run_script(L, command);
   return 0;
 }
@@ -80,6 +82,28 @@ static int fail(const char *message) {
   return EXIT_FAILURE;
 }
 
+static void raise_interrupt(lua_State *L, lua_Debug *frame) {
+  (void)frame;
+  luaL_error(L, "interrupted");
+}
+
+static void interrupt(void *L) { lua_sethook(L, raise_interrupt, LUA_MASKCOUNT, 1); }
+
+static const char *call_for_repl(void *L, lua_CFunction function, void *argument) {
+  lua_sethook(L, NULL, 0, 0);
+  lua_settop(L, 1); // the message handler
+  lua_pushcfunction(L, function);
+  lua_pushlightuserdata(L, argument);
+  return lua_pcall(L, 1, 0, 1) == LUA_OK ? NULL : lua_tostring(L, -1);
+}
+
+static int run_repl(lua_State *L, const command *command) {
+  error_info error;
+  const repl_module *repl = module_load("repl", &error);
+  char **script = command->script ? command->words + command->script : NULL;
+  return repl ? repl->run(&(repl_host){L, call_for_repl, interrupt, script}) : fail(error.message);
+}
+
 static int run(command *command) {
   lua_State *L = luaL_newstate();
   if (!L) return fail("out of memory");
@@ -87,6 +111,7 @@ static int run(command *command) {
   lua_pushcfunction(L, run_protected);
   lua_pushlightuserdata(L, command);
   int status = lua_pcall(L, 1, 0, 1) == LUA_OK ? EXIT_SUCCESS : fail(lua_tostring(L, -1));
+  if (status == EXIT_SUCCESS && command->kind == COMMAND_REPL) status = run_repl(L, command);
   lua_close(L);
   return status;
 }
@@ -116,7 +141,6 @@ int main(int count, char **words) {
     return EXIT_USAGE;
   }
   switch (command.kind) {
-  case COMMAND_NONE: fputs(command_usage, stderr); return EXIT_USAGE;
   case COMMAND_HELP: fputs(command_usage, stdout); return EXIT_SUCCESS;
   case COMMAND_VERSION: puts("neap " NEAP_VERSION); return EXIT_SUCCESS;
   case COMMAND_DEVICES: devices_list(true, print_device, NULL); return EXIT_SUCCESS;

@@ -9,6 +9,7 @@
 const char command_usage[] =
     "usage: neap [options] script.lua [args]   run a script; - is standard input\n"
     "       neap [options] -e CODE             run CODE, with np as a global\n"
+    "       neap [options] [-i script.lua]     the REPL, after running the script\n"
     "       neap devices                       list the devices\n"
     "\n"
     "options, each with the variable that it overrides:\n"
@@ -31,14 +32,15 @@ typedef enum {
   FLAG_JIT,
   FLAG_DISABLE,
   FLAG_CODE,
+  FLAG_REPL,
   FLAG_VERSION,
   FLAG_HELP,
   FLAG_SHORT_HELP,
   FLAG_COUNT
 } flag;
 
-static const char *const flag_names[FLAG_COUNT] = {"--device", "--threads", "--jit",  "--disable",
-                                                   "-e",       "--version", "--help", "-h"};
+static const char *const flag_names[FLAG_COUNT] = {
+    "--device", "--threads", "--jit", "--disable", "-e", "-i", "--version", "--help", "-h"};
 
 typedef struct {
   command *command;
@@ -83,7 +85,7 @@ static bool parse_flag(parser *parser, const char *word) {
     if (strcmp(name, flag_names[i]) != 0) continue;
     parser->given[i] = true;
     if (i <= FLAG_CODE) return apply_value(parser, (flag)i, value);
-    parser->command->kind = i == FLAG_VERSION ? COMMAND_VERSION : COMMAND_HELP;
+    if (i != FLAG_REPL) parser->command->kind = i == FLAG_VERSION ? COMMAND_VERSION : COMMAND_HELP;
     return !value || error_set(parser->error, ERROR_INVALID, "%s takes no value", name);
   }
   return refuse_unknown(name, parser->error);
@@ -92,13 +94,20 @@ static bool parse_flag(parser *parser, const char *word) {
 // As in lua, "-" after "--" is a file's name, and so is a subcommand.
 static bool parse_script(parser *parser, bool after_dashes) {
   command *command = parser->command;
+  if (command->code && parser->given[FLAG_REPL])
+    return error_set(parser->error, ERROR_INVALID, "-i takes a script, and not -e CODE");
   if (parser->next >= command->count) {
-    command->kind = command->code ? COMMAND_CODE : COMMAND_NONE;
+    command->kind = command->code ? COMMAND_CODE : COMMAND_REPL;
     return true;
   }
   const char *word = command->words[parser->next];
   if (command->code)
     return error_set(parser->error, ERROR_INVALID, "unexpected argument '%s' after -e CODE", word);
+  if (parser->given[FLAG_REPL]) {
+    command->kind = COMMAND_REPL;
+    command->script = parser->next;
+    return true;
+  }
   if (!after_dashes && !strcmp(word, "devices")) {
     command->kind = COMMAND_DEVICES;
     return parser->next + 1 == command->count ||

@@ -9,7 +9,8 @@ typedef enum {
   COMMAND_VERSION,
   COMMAND_DEVICES,
   COMMAND_SCRIPT,
-  COMMAND_CODE
+  COMMAND_CODE,
+  COMMAND_REPL
 } command_kind;
 
 typedef struct command {

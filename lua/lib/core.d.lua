@@ -180,6 +180,17 @@ function core.load_image(path, device) end
 ---@param compressed? boolean
 function core.save(path, format, arrays, names, compressed) end
 
+---@alias neap.Terminal {columns: integer, rows: integer, is_capable: boolean, has_colour: boolean, has_unicode: boolean}
+
+---What standard output, or standard error, can show.
+---@param of_errors boolean
+---@return neap.Terminal
+function core.terminal(of_errors) end
+
+---Writes to standard error.
+---@param text string
+function core.write_status(text) end
+
 ---64 bits from the operating system.
 ---@return integer
 function core.entropy() end

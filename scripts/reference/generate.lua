@@ -26,6 +26,7 @@ local HEADINGS = {
   "Random numbers",
   "Nested tables",
   "Files",
+  "Looking",
   "Devices and transfers",
   "Run and measure",
 }

@@ -1,0 +1,21 @@
+// What a terminal can show.
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+// Whether the descriptor is a terminal that obeys control codes.
+bool terminal_is_capable(int descriptor);
+// The same, unless NO_COLOR says not to.
+bool terminal_has_colour(int descriptor);
+// Whether the environment's locale is in UTF-8.
+bool terminal_has_unicode(void);
+
+typedef struct {
+  int columns, rows;
+} terminal_size;
+
+terminal_size terminal_size_of(int descriptor); // 80 by 24 if it has none
+
+// Writes text with its control codes spelt out, other than tabs and newlines.
+void terminal_write_harmless(FILE *stream, const char *text, size_t length);

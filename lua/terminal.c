@@ -1,0 +1,34 @@
+// The terminal, for lua/lib/show.lua and lua/lib/progress.lua.
+#include "lua/call.h"
+
+#include "base/terminal.h"
+
+#include <unistd.h>
+
+static int describe_terminal(call *c) {
+  int descriptor = lua_toboolean(c->L, 1) ? STDERR_FILENO : STDOUT_FILENO;
+  terminal_size size = terminal_size_of(descriptor);
+  lua_createtable(c->L, 0, 5);
+  lua_pushinteger(c->L, size.columns);
+  lua_setfield(c->L, -2, "columns");
+  lua_pushinteger(c->L, size.rows);
+  lua_setfield(c->L, -2, "rows");
+  lua_pushboolean(c->L, terminal_is_capable(descriptor));
+  lua_setfield(c->L, -2, "is_capable");
+  lua_pushboolean(c->L, terminal_has_colour(descriptor));
+  lua_setfield(c->L, -2, "has_colour");
+  lua_pushboolean(c->L, terminal_has_unicode());
+  lua_setfield(c->L, -2, "has_unicode");
+  return 1;
+}
+
+static int write_status(call *c) {
+  fputs(luaL_checkstring(c->L, 1), stderr);
+  return 0;
+}
+
+const function terminal_functions[] = {
+    {"terminal", describe_terminal, 1, IN_CORE},
+    {"write_status", write_status, 1, IN_CORE},
+    {0},
+};
