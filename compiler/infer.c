@@ -1,6 +1,7 @@
 // Type and shape rules.
 #include "compiler/infer.h"
 
+#include "base/memory.h"
 #include "compiler/check.h"
 #include "compiler/routine.h"
 
@@ -70,19 +71,33 @@ static bool shape_from_attributes(const call *c, shape *result) {
   return true;
 }
 
+// What a -1 stands for, once the free sizes that both shapes have are cancelled.
+static int64_t free_quotient(shape from, shape to) {
+  for (int i = 0; i < from.rank; i++)
+    for (int j = 0; j < to.rank; j++)
+      if (size_is_free(from.sizes[i]) && from.sizes[i] == to.sizes[j])
+        from.sizes[i] = to.sizes[j] = 1;
+  if (shape_has_free(&from) || shape_has_free(&to)) return FREE_UNNUMBERED;
+  return shape_count(&from) / MAX(shape_count(&to), 1);
+}
+
 static bool infer_reshape(const call *c) {
   shape *to = &c->result->shape;
   if (!shape_from_attributes(c, to)) return false;
   shape asked = *to;
   int free_axis = -1;
   for (int i = 0; i < to->rank; i++) {
-    if (to->sizes[i] >= 0) continue;
+    if (to->sizes[i] >= 0 || size_is_free(to->sizes[i])) continue;
     if (to->sizes[i] != -1 || free_axis >= 0)
       return FAIL(c, "shape %s may have only one negative size, -1", shape_text(&asked).text);
     free_axis = i;
     to->sizes[i] = 1;
   }
-  if (!shape_check(to, c->error)) return false;
+  if (!shape_check_free(to, c->error)) return false;
+  if (shape_has_free(to) || shape_has_free(shape_of(c, 0))) {
+    if (free_axis >= 0) to->sizes[free_axis] = free_quotient(*shape_of(c, 0), *to);
+    return true;
+  }
   int64_t count = shape_count(shape_of(c, 0)), known = shape_count(to);
   if (free_axis >= 0 && known > 0) to->sizes[free_axis] = count / known;
   if (shape_count(to) == count && (free_axis < 0 || known > 0)) return true;
@@ -117,7 +132,7 @@ static bool infer_transpose(const call *c) {
 
 static bool infer_broadcast(const call *c) {
   shape *to = &c->result->shape;
-  if (!shape_from_attributes(c, to) || !shape_check(to, c->error)) return false;
+  if (!shape_from_attributes(c, to) || !shape_check_free(to, c->error)) return false;
   return shape_broadcasts_to(shape_of(c, 0), to) ||
          FAIL(c, "shape %s does not broadcast to %s", shape_text(shape_of(c, 0)).text,
               shape_text(to).text);
@@ -140,10 +155,11 @@ static bool infer_region(const call *c, int next, shape *region) {
     pair += 2;
     if (next + (step ? 2 : 1) > c->operand_count) return malformed(c);
     int64_t start = (int64_t)c->operands[next++]->value;
+    int64_t stop = step ? (int64_t)c->operands[next++]->value : 0;
     if (step)
       region->sizes[region->rank++] =
-          slice_length(size, start, (int64_t)c->operands[next++]->value, step);
-    else if (start >= size || start < -size)
+          size_is_free(size) ? FREE_UNNUMBERED : slice_length(size, start, stop, step);
+    else if (!size_is_free(size) && (start >= size || start < -size))
       return FAIL(c, "index %" PRId64 " is out of range for axis %d of shape %s",
                   start + (start >= 0 && start < INT64_MAX), axis + 1, shape_text(whole).text);
   }
@@ -173,18 +189,18 @@ static bool infer_picked(const call *c, int first, shape *picked) {
   const shape *source = shape_of(c, 0);
   int count = c->operand_count - first;
   if (count < 1 || count > source->rank || (uint64_t)c->attributes[0] > 1) return malformed(c);
-  if (!broadcast_operands(c, first, picked) || !shape_check(picked, c->error)) return false;
+  if (!broadcast_operands(c, first, picked) || !shape_check_free(picked, c->error)) return false;
   for (int i = 0; i < count; i++) {
     if (!dtype_is_integer(dtype_of(c, first + i)))
       return FAIL(c, "an index array must hold integers, not %s",
                   dtype_name(dtype_of(c, first + i)));
-    if (source->sizes[i] == 0 && shape_count(picked) > 0)
+    if (source->sizes[i] == 0 && shape_count(picked) > 0 && !shape_has_free(picked))
       return FAIL(c, "every index is out of range for an axis of size 0");
   }
   int rank = picked->rank + source->rank - count;
   if (rank > MAX_RANK) return too_many_axes(c, rank);
   for (int i = count; i < source->rank; i++) picked->sizes[picked->rank++] = source->sizes[i];
-  return shape_check(picked, c->error);
+  return shape_check_free(picked, c->error);
 }
 
 static bool infer_scatter(const call *c) {
@@ -198,10 +214,11 @@ static bool infer_window(const call *c) {
   if (axis < 0 || axis >= to->rank) return malformed(c);
   if (to->rank == MAX_RANK) return too_many_axes(c, MAX_RANK + 1);
   if (step < 1) return FAIL(c, "the step must be at least 1, got %" PRId64, step);
-  if (size < 0 || size > to->sizes[axis])
+  bool is_free = size_is_free(to->sizes[axis]);
+  if (size < 0 || (!is_free && size > to->sizes[axis]))
     return FAIL(c, "a window of %" PRId64 " does not fit axis %d of shape %s", size, (int)axis + 1,
                 shape_text(to).text);
-  to->sizes[axis] = (to->sizes[axis] - size) / step + 1;
+  to->sizes[axis] = is_free ? FREE_UNNUMBERED : (to->sizes[axis] - size) / step + 1;
   to->sizes[to->rank++] = size;
   return true;
 }
@@ -220,7 +237,8 @@ static bool infer_routine(const call *c) {
            malformed(c);
   case OP_NONZERO:
     *c->result = (array_type){DTYPE_INT64, {1, {c->attributes[0]}}};
-    return (dtype_of(c, 0) == DTYPE_BOOL && c->attributes[0] <= shape_count(shape_of(c, 0))) ||
+    return (dtype_of(c, 0) == DTYPE_BOOL &&
+            (uint64_t)c->attributes[0] <= (uint64_t)shape_count(shape_of(c, 0))) ||
            malformed(c);
   case OP_ACCUMULATE:
     return is_routine(c, COMBINE_COUNT) && c->attributes[1] != COMBINE_PROD ? infer_scatter(c)
@@ -234,9 +252,9 @@ static bool infer_routine(const call *c) {
 static bool infer_segment(const call *c) {
   const shape *offsets = shape_of(c, 1);
   if (!is_routine(c, COMBINE_COUNT) || c->attributes[0] == COMBINE_PROD ||
-      dtype_of(c, 1) != DTYPE_INT64 || offsets->rank != 1 || offsets->sizes[0] < 1)
+      dtype_of(c, 1) != DTYPE_INT64 || offsets->rank != 1 || offsets->sizes[0] == 0)
     return malformed(c);
-  c->result->shape.sizes[0] = offsets->sizes[0] - 1;
+  c->result->shape.sizes[0] = shape_has_free(offsets) ? FREE_UNNUMBERED : offsets->sizes[0] - 1;
   return true;
 }
 
@@ -278,18 +296,20 @@ static bool infer_concatenate(const call *c) {
     shape piece = *shape_of(c, i);
     int64_t length = piece.sizes[axis];
     piece.sizes[axis] = to->sizes[axis];
-    if (!shape_equal(&piece, to))
+    if (!shapes_may_match(&piece, to))
       return FAIL(c, "shapes %s and %s must match except along axis %d",
                   shape_text(shape_of(c, 0)).text, shape_text(shape_of(c, i)).text, (int)axis + 1);
-    to->sizes[axis] += length;
-    if (!shape_check(to, c->error)) return false;
+    to->sizes[axis] = size_is_free(length) || size_is_free(to->sizes[axis])
+                          ? FREE_UNNUMBERED
+                          : to->sizes[axis] + length;
+    if (!shape_check_free(to, c->error)) return false;
   }
   return true;
 }
 
 bool infer_inner_sizes(const shape *a, const shape *b, error_info *error) {
   int64_t columns = a->sizes[a->rank - 1], rows = b->sizes[b->rank > 1 ? b->rank - 2 : 0];
-  return columns == rows ||
+  return sizes_may_match(columns, rows) ||
          error_set(error, ERROR_INVALID,
                    "shapes %s and %s do not multiply: %" PRId64 " columns against %" PRId64 " rows",
                    shape_text(a).text, shape_text(b).text, columns, rows);
@@ -310,7 +330,8 @@ static bool infer_matmul(const call *c) {
   to->sizes[to->rank++] = a->sizes[a->rank - 2];
   to->sizes[to->rank++] = b->sizes[b->rank - 1];
   int64_t products;
-  if (!shape_check(to, c->error)) return false;
+  if (!shape_check_free(to, c->error)) return false;
+  if (shape_has_free(to) || shape_has_free(a)) return true;
   if (__builtin_mul_overflow(shape_count(to), a->sizes[a->rank - 1], &products) ||
       products > MAX_ELEMENTS)
     return FAIL(c, "shapes %s and %s are too large: the limit is 2^56 products", shape_text(a).text,
@@ -321,7 +342,12 @@ static bool infer_matmul(const call *c) {
 static bool dispatch(const call *c) {
   switch (c->op) {
   case OP_INPUT:
-  case OP_PARAMETER: return malformed(c);
+  case OP_PARAMETER:
+  case OP_COND:
+  case OP_WHILE_LOOP:
+  case OP_SCAN_LOOP:
+  case OP_CALL:
+  case OP_RESULT: return malformed(c);
   case OP_OUTPUT:
   case OP_COPY: return true;
   case OP_TRANSFER: return (uint64_t)c->attributes[0] < 2 || malformed(c);
@@ -361,5 +387,5 @@ bool infer(opcode op, const value_info *const *operands, int operand_count,
     return malformed(&c);
   if (info->attributes != VARIES && attribute_count != info->attributes) return malformed(&c);
   if (operand_count) *result = operands[0]->type;
-  return dispatch(&c) && shape_check(&result->shape, error);
+  return dispatch(&c) && shape_check_free(&result->shape, error);
 }

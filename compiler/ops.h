@@ -116,14 +116,29 @@ enum { VARIES = -1 };
   X(SEGMENT, 31, "segment", 2, 1, CLASS_OTHER)            /* (rows, int64 offsets; combination) */ \
   X(REQUIRE, 88, "require", 2, 2, CLASS_OTHER) /* (a, ok; check_rule, limit) a, or an error */
 
+// Only programs have these, and no plan sees them. compiler/body.h explains their bodies.
+#define CONTROL_OPS(X)                                                                             \
+  X(COND, 89, "cond", VARIES, 0, CLASS_CONTROL)             /* (predicate, captures...) */         \
+  X(WHILE_LOOP, 90, "while_loop", VARIES, 1, CLASS_CONTROL) /* (carries, captures...; carries) */  \
+  X(SCAN_LOOP, 91, "scan_loop", VARIES, 2, CLASS_CONTROL)   /* (carries, xs, captures...; both) */ \
+  X(CALL, 92, "call", VARIES, 0, CLASS_CONTROL)             /* (arguments...) */                   \
+  X(RESULT, 93, "result", 1, 1, CLASS_OTHER)                /* (one of those four; which result) */
+
 typedef enum {
 #define X(id, code, ...) OP_##id = (code),
-  STRUCTURE_OPS(X) ELEMENTWISE_OPS(X)
+  STRUCTURE_OPS(X) ELEMENTWISE_OPS(X) CONTROL_OPS(X)
 #undef X
       OP_LIMIT = 128
 } opcode;
 
-typedef enum { CLASS_LEAF, CLASS_MAP, CLASS_VIEW, CLASS_REDUCE, CLASS_OTHER } op_class;
+typedef enum {
+  CLASS_LEAF,
+  CLASS_MAP,
+  CLASS_VIEW,
+  CLASS_REDUCE,
+  CLASS_OTHER,
+  CLASS_CONTROL
+} op_class;
 
 // Which dtypes an elementwise op takes, and what the recorder turns the others into.
 typedef enum {

@@ -19,10 +19,28 @@ bool shape_check(const shape *shape, error_info *error) {
   return true;
 }
 
+bool shape_has_free(const shape *shape) {
+  for (int i = 0; i < shape->rank; i++)
+    if (size_is_free(shape->sizes[i])) return true;
+  return false;
+}
+
+bool shape_check_free(const shape *given, error_info *error) {
+  if (shape_check(given, error)) return true;
+  shape fixed = *given;
+  for (int i = 0; i < fixed.rank; i++)
+    if (size_is_free(fixed.sizes[i])) fixed.sizes[i] = 1;
+  return shape_has_free(given) && shape_check(&fixed, error);
+}
+
 int64_t shape_count(const shape *shape) {
-  int64_t count = 1;
-  for (int i = 0; i < shape->rank; i++) count *= shape->sizes[i];
-  return count;
+  uint64_t count = 1;
+  int64_t signs = 0;
+  for (int i = 0; i < shape->rank; i++) {
+    count *= (uint64_t)shape->sizes[i];
+    signs |= shape->sizes[i];
+  }
+  return signs < 0 && count ? FREE_COUNT : (int64_t)count;
 }
 
 void shape_strides(const shape *shape, int64_t *strides) {
@@ -44,6 +62,13 @@ bool shape_equal(const shape *a, const shape *b) {
   return true;
 }
 
+bool shapes_may_match(const shape *a, const shape *b) {
+  if (a->rank != b->rank) return false;
+  for (int i = 0; i < a->rank; i++)
+    if (!sizes_may_match(a->sizes[i], b->sizes[i])) return false;
+  return true;
+}
+
 shape shape_squeezed(const shape *from) {
   shape result = {0};
   for (int i = 0; i < from->rank; i++)
@@ -57,7 +82,10 @@ bool shape_broadcast(shape *into, const shape *other) {
   for (int back = 1; back <= result.rank; back++) {
     int64_t a = back <= into->rank ? into->sizes[into->rank - back] : 1;
     int64_t b = back <= other->rank ? other->sizes[other->rank - back] : 1;
-    if (a != b && a != 1 && b != 1) return false;
+    if (a != b && a != 1 && b != 1) {
+      if (!sizes_may_match(a, b)) return false;
+      a = !size_is_free(a) ? a : !size_is_free(b) ? b : FREE_UNNUMBERED;
+    }
     result.sizes[result.rank - back] = a == 1 ? b : a;
   }
   *into = result;
@@ -66,14 +94,15 @@ bool shape_broadcast(shape *into, const shape *other) {
 
 bool shape_broadcasts_to(const shape *from, const shape *to) {
   shape both = *to;
-  return shape_broadcast(&both, from) && shape_equal(&both, to);
+  return shape_broadcast(&both, from) && shapes_may_match(&both, to);
 }
 
 shape_string shape_text(const shape *shape) {
   shape_string result = {"{"};
   size_t at = 1;
   for (int i = 0; i < shape->rank; i++)
-    at += (size_t)snprintf(result.text + at, sizeof result.text - at, "%s%" PRId64, i ? ", " : "",
+    at += (size_t)snprintf(result.text + at, sizeof result.text - at,
+                           size_is_free(shape->sizes[i]) ? "%s?" : "%s%" PRId64, i ? ", " : "",
                            shape->sizes[i]);
   result.text[at] = '}';
   return result;

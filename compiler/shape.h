@@ -19,10 +19,25 @@ typedef struct {
   shape shape;
 } array_type;
 
+// While a program is recorded or checked, a size may be *free*: known only at the call. Each has a
+// number, and two with one number are equal. Inference gives FREE_UNNUMBERED for a new one. They
+// are odd, so that a product which wraps is still 0 only for an empty array. No plan sees one.
+#define FREE_UNNUMBERED (-((int64_t)1 << 40) - 1)
+#define FREE_COUNT ((int64_t)1 << 40) // stands for the elements of such a shape
+static inline bool size_is_free(int64_t size) { return size <= FREE_UNNUMBERED; }
+static inline int64_t free_size(int number) { return FREE_UNNUMBERED - 2 * ((int64_t)number + 1); }
+static inline int free_number(int64_t size) { return (int)((FREE_UNNUMBERED - size) / 2 - 1); }
+static inline bool sizes_may_match(int64_t a, int64_t b) {
+  return a == b || size_is_free(a) || size_is_free(b);
+}
+bool shape_has_free(const shape *shape);
+bool shapes_may_match(const shape *a, const shape *b);
+
 // Refuses negative sizes, and sizes whose product (empty axes aside) passes MAX_ELEMENTS.
 bool shape_check(const shape *shape, error_info *error);
+bool shape_check_free(const shape *shape, error_info *error); // the same, but sizes may be free
 
-// These need a shape that has passed shape_check.
+// These need a shape that has passed shape_check, or for the count shape_check_free.
 int64_t shape_count(const shape *shape);
 void shape_strides(const shape *shape, int64_t *strides); // in elements
 size_t array_type_bytes(const array_type *type);

@@ -82,8 +82,9 @@ static bool check(reader *r, instruction *in) {
   for (int i = 0; i < in->operand_count; i++)
     operands[i] = &r->program->items[in->operands[i]].value;
   error_info cause;
-  return infer(in->op, operands, in->operand_count, in->attributes, in->attribute_count,
-               &in->value.type, &cause) ||
+  return (infer(in->op, operands, in->operand_count, in->attributes, in->attribute_count,
+                &in->value.type, &cause) &&
+          shape_check(&in->value.type.shape, &cause)) ||
          invalid(r, cause.message);
 }
 

@@ -3,12 +3,9 @@
 
 #include "compiler/residence.h"
 #include "compiler/shape.h"
+#include "compiler/site.h"
 
 typedef struct vm vm;
-
-typedef struct {
-  int file, line;
-} site;
 
 // The ways in which a script lets data cross between devices.
 typedef enum { REASON_ENTER, REASON_TO, REASON_READ } transfer_reason;

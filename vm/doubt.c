@@ -30,6 +30,11 @@ bool report_bad_index(vm *vm, const kernel_check *check, scalar index, site wher
                    cause.message);
 }
 
+doubt *doubt_share(doubt *d) {
+  if (d) d->references++;
+  return d;
+}
+
 // Only a settled doubt can lose its last reference, and that holds nothing.
 void doubt_release(doubt *d) {
   if (d && !--d->references) memory_free(d);
@@ -152,23 +157,30 @@ static bool join(vm *vm, doubt **into, doubt *other) {
   return *into;
 }
 
-static bool add_check(vm *vm, const kernel_check *check, int device) {
-  site where = vm->snapshot.sources.items[check->instruction].site;
+static doubt *new_check(vm *vm, const kernel_check *check, int device, site where) {
   doubt *d = stock_words(vm, device)
                  ? enqueue(vm, (doubt){.devices = 1U << device, .fault = {*check, .where = where}})
                  : NULL;
-  if (!d) return false;
+  if (!d) return NULL;
   d->status = vm->doubts.free_words[device].items[--vm->doubts.free_words[device].count];
   *d->status = (status_word){0};
-  vm->check_doubts.items[vm->check_doubts.count++] = d;
-  return join(vm, &vm->instruction_doubts.items[check->instruction], d);
+  return vm->check_doubts.items[vm->check_doubts.count++] = d;
 }
 
-static bool add_checks(vm *vm, const plan *p) {
+// `sites` is NULL for the snapshot's.
+static bool add_checks(vm *vm, const plan *p, const site *sites) {
+  settle_finished(vm);
+  vm->check_doubts.count = 0;
+  if (!VEC_RESERVE(vm->check_doubts, p->queued_checks)) return error_no_memory(&vm->error);
   VEC_EACH (step, p->steps)
     VEC_EACH (k, step->kernels)
-      for (int i = 0; i < (*k)->checks.count && step->device != DEVICE_HOST; i++)
-        if (!add_check(vm, &(*k)->checks.items[i], step->device)) return false;
+      for (int i = 0; i < (*k)->checks.count && step->device != DEVICE_HOST; i++) {
+        const kernel_check *check = &(*k)->checks.items[i];
+        int at = check->instruction;
+        doubt *d = new_check(vm, check, step->device,
+                             sites ? sites[at] : vm->snapshot.sources.items[at].site);
+        if (!d || (!sites && !join(vm, &vm->instruction_doubts.items[at], d))) return false;
+      }
   return true;
 }
 
@@ -187,13 +199,10 @@ static bool inherit(vm *vm, const plan *p, int instruction) {
 
 bool doubts_begin(vm *vm, const plan *p) {
   int count = vm->snapshot.sources.count;
-  settle_finished(vm);
-  vm->check_doubts.count = vm->instruction_doubts.count = 0;
-  if (!VEC_RESERVE(vm->instruction_doubts, count) ||
-      !VEC_RESERVE(vm->check_doubts, p->queued_checks))
-    return error_no_memory(&vm->error);
+  vm->instruction_doubts.count = 0;
+  if (!VEC_RESERVE(vm->instruction_doubts, count)) return error_no_memory(&vm->error);
   for (int i = 0; i < count; i++) vm->instruction_doubts.items[i] = NULL;
-  if (!add_checks(vm, p)) return false;
+  if (!add_checks(vm, p, NULL)) return false;
   for (int i = 0; i < count; i++)
     if (!inherit(vm, p, i)) return false;
   // One that has failed is in no queue, and the nodes that hold it may go while the plan runs.
@@ -207,6 +216,22 @@ void doubts_end(vm *vm) {
   VEC_EACH (d, vm->instruction_doubts) doubt_release(*d);
 }
 
+bool doubts_hold(vm *vm, doubt **held, doubt *other) {
+  if (!other || other->state == CLEARED) return true;
+  if (!join(vm, &other, *held)) return false;
+  other->references++;
+  doubt_release(*held);
+  *held = other;
+  return true;
+}
+
+bool doubts_hold_checks(vm *vm, doubt **held, const plan *p, const site *sites) {
+  if (!add_checks(vm, p, sites)) return false;
+  VEC_EACH (check, vm->check_doubts)
+    if (!doubts_hold(vm, held, *check)) return false;
+  return true;
+}
+
 status_word *doubt_status(const doubt *check) { return check->status; }
 void doubt_queued(doubt *check, const device *on) { check->ticket = on->queued; }
 
@@ -216,8 +241,7 @@ bool doubts_confirm_operands(vm *vm, int instruction) {
 }
 
 void doubts_assign(vm *vm, node *n, int instruction) {
-  doubt *d = vm->instruction_doubts.items[instruction];
-  if (d) d->references++;
+  doubt *d = doubt_share(vm->instruction_doubts.items[instruction]);
   doubt_release(n->doubt);
   n->doubt = d;
 }

@@ -29,6 +29,11 @@ typedef struct {
 bool doubts_begin(vm *vm, const plan *plan);
 void doubts_end(vm *vm);
 
+// A program's results share one doubt, `*held`, which has a reference of its own. These add to it:
+// an argument's doubt, and the checks of a plan that is about to run, as doubts_begin does.
+bool doubts_hold(vm *vm, doubt **held, doubt *other);
+bool doubts_hold_checks(vm *vm, doubt **held, const plan *plan, const site *sites);
+
 status_word *doubt_status(const doubt *check);
 void doubt_queued(doubt *check, const device *on); // its kernel has just been launched
 // For an instruction whose check failed on the host: a bad index before it may be the real cause.
@@ -37,6 +42,7 @@ void doubts_assign(vm *vm, node *n, int instruction); // to a result of the plan
 
 // Waits until it is settled. False with ERROR_INDEX if it failed.
 bool doubt_confirm(vm *vm, doubt *d);
+doubt *doubt_share(doubt *d); // one more reference; NULL stays NULL
 void doubt_release(doubt *d);
 void doubts_close(vm *vm);
 

@@ -1,48 +1,24 @@
 // The executor.
 #include "vm/execute.h"
 
-// Below this, finding out whether a buffer is free costs more than taking a new one.
-enum { SMALLEST_REUSED = 4096 };
+#include "vm/steps.h"
 
 typedef struct {
-  vm *vm;
-  const plan *plan;
+  plan_run run;
   const node *victim;
-  task *const *next_task;
-  doubt *const *next_check;
-  bound_slot *slots;
-  int64_t *starts, *origins;
-  scalar *uniforms;
-  bool has_doubts;
-  bool overwrites; // the current step has taken an operand's buffer, so it must run to its end
 } executor;
 
-static node *node_of(const executor *x, const plan_result *result) {
+static node *node_of(const plan_run *x, const plan_result *result) {
   return x->vm->snapshot.sources.items[result->instruction].node;
-}
-
-// In elements from the start of its buffer.
-static int64_t position_of(const executor *x, const kernel_access *access) {
-  int64_t position = access->offset;
-  for (int i = 0; i < access->term_count; i++)
-    position += x->starts[access->terms[i].start] * access->terms[i].scale;
-  return position;
-}
-
-static char *data_of(const executor *x, int slot, int device) {
-  return x->slots[slot].buffer->copies[device];
-}
-
-static char *address_of(const executor *x, const kernel_access *access, int device) {
-  return data_of(x, access->slot, device) + position_of(x, access) * dtype_size(access->dtype);
 }
 
 // Whether storing the step's results will free every node that holds `b`. It plays that release
 // through without doing it, counting in each node's mark the references that would go.
-static bool dies_with_step(const executor *x, const plan_step *step, const buffer *b) {
+static bool dies_with_step(const plan_run *x, const plan_step *step, const buffer *b) {
+  const node *victim = ((const executor *)x)->victim;
   int holders = b->references - 1; // the plan's slot is one
   // A victim's other copies would be lost, and reading it would move its data a second time.
-  if (x->victim) return x->victim->buffer == b && holders == 1 && buffer_has_one_copy(b);
+  if (victim) return victim->buffer == b && holders == 1 && buffer_has_one_copy(b);
   uint64_t visit = ++x->vm->visit;
   node *going = NULL;
   VEC_EACH (result, step->results) {
@@ -65,168 +41,28 @@ static bool dies_with_step(const executor *x, const plan_step *step, const buffe
   return holders == 0;
 }
 
-static buffer *reusable_buffer(const executor *x, const plan_step *step, int output) {
-  VEC_EACH (reuse, step->reuses) {
-    buffer *b = x->slots[reuse->donor].buffer;
-    bool fits = reuse->output == output && b->bytes >= SMALLEST_REUSED;
-    VEC_EACH (read, reuse->reads) {
-      const kernel_access *accesses = step->kernels.items[0]->accesses.items;
-      fits = fits && position_of(x, &accesses[*read]) == position_of(x, &accesses[reuse->write]);
-    }
-    if (!fits || !dies_with_step(x, step, b)) continue;
-    buffer_keep_only(x->vm, b, step->device);
-    b->references++;
-    return b;
-  }
-  return NULL;
-}
-
-// Copies the part of an assignment's base that its region leaves: for each axis in turn, what lies
-// before and after the region. A region with gaps in it is treated as whole along that axis.
-static bool copy_base(const executor *x, const plan_step *step, void *to) {
-  device *d = x->vm->devices.items[step->device];
-  error_info *error = &x->vm->error;
-  const array_type *type = &x->plan->slots.items[step->outputs.items[0]].type;
-  const void *from = data_of(x, step->base, step->device);
-  copy_box box = {dtype_size(type->dtype), type->shape};
-  shape_strides(&type->shape, box.strides);
-  for (int axis = 0; axis < type->shape.rank; axis++) {
-    if (!step->region || step->region->of[axis].step != 1)
-      return d->backend->copy(d, to, from, &box, error);
-    view_axis along = step->region->of[axis];
-    int64_t first = along.start < 0 ? 0 : x->starts[along.start];
-    int64_t length = along.axis < 0 ? 1 : step->region->shape.sizes[along.axis];
-    copy_box before = box, after = box;
-    before.sizes.sizes[axis] = first;
-    after.sizes.sizes[axis] -= first + length;
-    after.offset += (first + length) * box.strides[axis];
-    if (!d->backend->copy(d, to, from, &before, error) ||
-        !d->backend->copy(d, to, from, &after, error))
-      return false;
-    box.sizes.sizes[axis] = length;
-    box.offset += first * box.strides[axis];
-  }
-  return true;
-}
-
-static site site_of(const executor *x, int slot) {
-  return x->vm->snapshot.sources.items[x->plan->slots.items[slot].instruction].site;
-}
-
-static bool allocate_outputs(executor *x, const plan_step *step) {
-  x->overwrites = false;
-  VEC_EACH (output, step->outputs) {
-    bound_slot *slot = &x->slots[*output];
-    // Only a pinned result ever moves with no :to, and it does so as host data.
-    *slot = (bound_slot){reusable_buffer(x, step, *output), {REASON_ENTER, site_of(x, *output)}};
-    x->overwrites |= slot->buffer != NULL;
-    if (slot->buffer) continue;
-    slot->buffer = buffer_new(x->vm, &x->plan->slots.items[*output].type, step->device);
-    if (!slot->buffer ||
-        (step->base >= 0 && !copy_base(x, step, data_of(x, *output, step->device))))
-      return false;
-  }
-  return true;
-}
-
-static void bind_arguments(const executor *x, const kernel *k, int device) {
-  for (int i = 0; i < k->accesses.count; i++) {
-    const kernel_access *access = &k->accesses.items[i];
-    x->origins[i] = access->slot < 0 || access->carried ? position_of(x, access)
-                                                        : (intptr_t)address_of(x, access, device);
-    if (access->carried) x->vm->pointers.items[i] = data_of(x, access->slot, DEVICE_HOST);
-  }
-  for (int i = 0; i < k->uniforms.count; i++) {
-    kernel_uniform uniform = k->uniforms.items[i];
-    x->uniforms[i] =
-        uniform.parameter < 0 ? uniform.value : x->vm->snapshot.parameters.items[uniform.parameter];
-  }
-}
-
-static bool launch(executor *x, const kernel *k, int device_id) {
-  vm *vm = x->vm;
-  device *d = vm->devices.items[device_id];
-  int queued_checks = device_id == DEVICE_HOST ? 0 : k->checks.count;
-  status_word **statuses = (status_word **)vm->pointers.items + x->plan->most_accesses;
-  for (int i = 0; i < queued_checks; i++) statuses[i] = doubt_status(x->next_check[i]);
-  bind_arguments(x, k, device_id);
-  launch_arguments arguments = {x->origins, (const void **)vm->pointers.items, x->uniforms,
-                                statuses, x->overwrites ? NULL : &vm->stop};
-  launch_fault fault;
-  bool launched = d->backend->launch(d, *x->next_task++, &arguments, &fault, &vm->error);
-  for (int i = 0; i < queued_checks; i++) doubt_queued(*x->next_check++, d);
-  if (launched || vm->error.code != ERROR_INDEX) return launched;
-  const kernel_check *check = &k->checks.items[fault.check];
-  if (x->has_doubts && !doubts_confirm_operands(vm, check->instruction)) return false;
-  return report_bad_index(vm, check, fault.value,
-                          vm->snapshot.sources.items[check->instruction].site);
-}
-
-// Nothing moves yet: a later step or read that needs the buffer here will bring it.
-static void share_buffer(const executor *x, const plan_step *step) {
-  int output = step->outputs.items[0];
-  x->slots[output] = (bound_slot){x->slots[step->moved].buffer,
-                                  {step->enters ? REASON_ENTER : REASON_TO, site_of(x, output)}};
-  x->slots[output].buffer->references++;
-}
-
-static bool call_library(const executor *x, const plan_step *step) {
-  int on = step->device;
-  device *d = x->vm->devices.items[on];
-  void *out = data_of(x, step->outputs.items[0], on);
-  if (step->matmul)
-    return d->backend->matmul(d, step->matmul, address_of(x, &step->factors[0], on),
-                              address_of(x, &step->factors[1], on), out, &x->vm->error);
-  const void *second = step->inputs[1] < 0 ? NULL : data_of(x, step->inputs[1], on);
-  return d->backend->routine(d, step->routine, data_of(x, step->inputs[0], on), second, out,
-                             &x->vm->error);
-}
-
-static bool run_step(executor *x, const plan_step *step) {
-  if (step->moved >= 0) {
-    share_buffer(x, step);
-    return true;
-  }
-  if (!stop_check(&x->vm->stop, &x->vm->error)) return false;
-  VEC_EACH (need, step->needs) {
-    const bound_slot *slot = &x->slots[*need];
-    if (!buffer_is_on(slot->buffer, step->device) &&
-        !transfer_buffer(x->vm, slot->buffer, step->device, slot->boundary))
-      return false;
-  }
-  if (!allocate_outputs(x, step)) return false;
-  VEC_EACH (k, step->kernels)
-    if (!launch(x, *k, step->device)) return false;
-  return !(step->matmul || step->routine) || call_library(x, step);
-}
-
-static void store_result(const executor *x, const plan_result *result) {
+static void store_result(const plan_run *x, const plan_result *result) {
   node *n = node_of(x, result);
   n->boundary = x->slots[result->slot].boundary;
   if (x->has_doubts) doubts_assign(x->vm, n, result->instruction);
   node_store(x->vm, n, x->slots[result->slot].buffer);
 }
 
-static void finish_step(const executor *x, const plan_step *step, bool done) {
+static void finish_step(const plan_run *x, const plan_step *step, bool done) {
   VEC_EACH (result, step->results) {
     if (done) store_result(x, result);
     node_release(x->vm, node_of(x, result));
   }
-  VEC_EACH (slot, step->finished) buffer_release(x->vm, x->slots[*slot].buffer);
+  steps_finish(x, step);
 }
 
-static void bind(const executor *x) {
-  const snapshot *s = &x->vm->snapshot;
+static void bind(const plan_run *x) {
   for (int i = 0; i < x->plan->slots.count; i++) {
     int input = x->plan->slots.items[i].input;
-    const node *n = input < 0 ? NULL : s->inputs.items[input];
-    x->slots[i] = n ? (bound_slot){n->buffer, n->boundary} : (bound_slot){0};
-    if (n) n->buffer->references++;
-  }
-  for (int i = 0; i < x->plan->starts.count; i++) {
-    slice_start start = x->plan->starts.items[i];
-    x->starts[i] =
-        slice_first(start.size, (int64_t)s->parameters.items[start.parameter], start.step);
+    if (input < 0) continue;
+    const node *n = x->vm->snapshot.inputs.items[input];
+    x->slots[i] = (bound_slot){n->buffer, n->boundary};
+    n->buffer->references++;
   }
   VEC_EACH (step, x->plan->steps)
     VEC_EACH (result, step->results) node_of(x, result)->references++;
@@ -234,28 +70,16 @@ static void bind(const executor *x) {
 
 bool execute(vm *vm, const cached_plan *cached, const node *victim) {
   const plan *p = &cached->plan;
-  if (!VEC_RESERVE(vm->slots, p->slots.count) ||
-      !VEC_RESERVE(vm->pointers, 1 + p->most_accesses + p->queued_checks) ||
-      !VEC_RESERVE(vm->words, 1 + p->starts.count + p->most_accesses + p->most_uniforms))
-    return error_no_memory(&vm->error);
   bool has_doubts = p->queued_checks || vm->snapshot.has_doubts;
   if (has_doubts && !doubts_begin(vm, p)) return false;
-  int64_t *origins = vm->words.items + p->starts.count;
-  executor x = {vm,
-                p,
-                victim,
-                cached->tasks,
-                vm->check_doubts.items,
-                vm->slots.items,
-                vm->words.items,
-                origins,
-                (scalar *)origins + p->most_accesses,
-                has_doubts};
-  bind(&x);
-  bool done = true;
-  VEC_EACH (step, p->steps) {
-    done = done && run_step(&x, step);
-    finish_step(&x, step, done);
+  executor x = {{vm, vm->snapshot.parameters.items, NULL, dies_with_step, has_doubts}, victim};
+  bool done = steps_begin(&x.run, cached);
+  if (done) {
+    bind(&x.run);
+    VEC_EACH (step, p->steps) {
+      done = done && steps_run(&x.run, step);
+      finish_step(&x.run, step, done);
+    }
   }
   if (has_doubts) doubts_end(vm);
   return done;

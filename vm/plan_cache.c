@@ -5,7 +5,8 @@
 
 enum { MOST_PLANS = 1024, MOST_BYTES = 16 << 20 };
 
-static void destroy(cached_plan *entry, const device_table *devices) {
+void plan_cache_release(cached_plan *entry, const device_table *devices) {
+  if (--entry->holders) return;
   task **next = entry->tasks;
   VEC_EACH (step, entry->plan.steps) {
     device *d = devices->items[step->device];
@@ -29,7 +30,7 @@ static void drop_oldest(plan_cache *cache, const device_table *devices) {
   recency_remove(&cache->plans, &entry->link);
   *find(cache, entry->hash, entry->key, entry->key_size) = entry->next_in_bucket;
   cache->bytes -= entry->plan.arena.total;
-  destroy(entry, devices);
+  plan_cache_release(entry, devices);
 }
 
 static bool prepare_tasks(cached_plan *entry, const device_table *devices, error_info *error) {
@@ -57,16 +58,16 @@ static cached_plan *make(const device_table *devices, const byte_vec *key,
     return NULL;
   }
   entry->plan = made;
+  entry->holders = 1;
   entry->key_size = (size_t)key->count;
   entry->key = memcpy((char *)entry + size, key->items, entry->key_size);
   if (prepare_tasks(entry, devices, error)) return entry;
-  destroy(entry, devices);
+  plan_cache_release(entry, devices);
   return NULL;
 }
 
-const cached_plan *plan_cache_get(plan_cache *cache, const device_table *devices,
-                                  const byte_vec *key, const bytecode_call *call, pass_set disabled,
-                                  error_info *error) {
+cached_plan *plan_cache_get(plan_cache *cache, const device_table *devices, const byte_vec *key,
+                            const bytecode_call *call, pass_set disabled, error_info *error) {
   uint64_t hash = hash_bytes(key->items, (size_t)key->count);
   cached_plan **link = find(cache, hash, key->items, (size_t)key->count), *entry = *link;
   if (entry) {

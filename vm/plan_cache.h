@@ -11,6 +11,7 @@ typedef struct cached_plan {
   uint64_t hash;
   uint8_t *key;
   size_t key_size;
+  int holders; // the cache is one, until it drops the plan
   plan plan;
   task *tasks[]; // one for each kernel, in the order of the steps
 } cached_plan;
@@ -24,8 +25,8 @@ typedef struct {
 } plan_cache;
 
 // Finds or makes the plan for a call. `key` is its code followed by its shapes. The result lasts
-// until the next call of this function.
-const cached_plan *plan_cache_get(plan_cache *cache, const device_table *devices,
-                                  const byte_vec *key, const bytecode_call *call, pass_set disabled,
-                                  error_info *error);
+// until the next call of this function, or for as long as it is counted among the holders.
+cached_plan *plan_cache_get(plan_cache *cache, const device_table *devices, const byte_vec *key,
+                            const bytecode_call *call, pass_set disabled, error_info *error);
+void plan_cache_release(cached_plan *plan, const device_table *devices);
 void plan_cache_clear(plan_cache *cache, const device_table *devices);

@@ -1,0 +1,179 @@
+// Running a plan's steps.
+#include "vm/steps.h"
+
+// Below this, finding out whether a buffer is free costs more than taking a new one.
+enum { SMALLEST_REUSED = 4096 };
+
+static site site_at(const plan_run *x, int instruction) {
+  return x->sites ? x->sites[instruction] : x->vm->snapshot.sources.items[instruction].site;
+}
+
+// In elements from the start of its buffer.
+static int64_t position_of(const plan_run *x, const kernel_access *access) {
+  int64_t position = access->offset;
+  for (int i = 0; i < access->term_count; i++)
+    position += x->starts[access->terms[i].start] * access->terms[i].scale;
+  return position;
+}
+
+static char *data_of(const plan_run *x, int slot, int device) {
+  return x->slots[slot].buffer->copies[device];
+}
+
+static char *address_of(const plan_run *x, const kernel_access *access, int device) {
+  return data_of(x, access->slot, device) + position_of(x, access) * dtype_size(access->dtype);
+}
+
+static buffer *reusable_buffer(const plan_run *x, const plan_step *step, int output) {
+  VEC_EACH (reuse, step->reuses) {
+    buffer *b = x->slots[reuse->donor].buffer;
+    bool fits = reuse->output == output && b->bytes >= SMALLEST_REUSED;
+    VEC_EACH (read, reuse->reads) {
+      const kernel_access *accesses = step->kernels.items[0]->accesses.items;
+      fits = fits && position_of(x, &accesses[*read]) == position_of(x, &accesses[reuse->write]);
+    }
+    if (!fits || !x->is_spare(x, step, b)) continue;
+    buffer_keep_only(x->vm, b, step->device);
+    b->references++;
+    return b;
+  }
+  return NULL;
+}
+
+// Copies the part of an assignment's base that its region leaves: for each axis in turn, what lies
+// before and after the region. A region with gaps in it is treated as whole along that axis.
+static bool copy_base(const plan_run *x, const plan_step *step, void *to) {
+  device *d = x->vm->devices.items[step->device];
+  error_info *error = &x->vm->error;
+  const array_type *type = &x->plan->slots.items[step->outputs.items[0]].type;
+  const void *from = data_of(x, step->base, step->device);
+  copy_box box = {dtype_size(type->dtype), type->shape};
+  shape_strides(&type->shape, box.strides);
+  for (int axis = 0; axis < type->shape.rank; axis++) {
+    if (!step->region || step->region->of[axis].step != 1)
+      return d->backend->copy(d, to, from, &box, error);
+    view_axis along = step->region->of[axis];
+    int64_t first = along.start < 0 ? 0 : x->starts[along.start];
+    int64_t length = along.axis < 0 ? 1 : step->region->shape.sizes[along.axis];
+    copy_box before = box, after = box;
+    before.sizes.sizes[axis] = first;
+    after.sizes.sizes[axis] -= first + length;
+    after.offset += (first + length) * box.strides[axis];
+    if (!d->backend->copy(d, to, from, &before, error) ||
+        !d->backend->copy(d, to, from, &after, error))
+      return false;
+    box.sizes.sizes[axis] = length;
+    box.offset += first * box.strides[axis];
+  }
+  return true;
+}
+
+static site site_of(const plan_run *x, int slot) {
+  return site_at(x, x->plan->slots.items[slot].instruction);
+}
+
+static bool allocate_outputs(plan_run *x, const plan_step *step) {
+  x->overwrites = false;
+  VEC_EACH (output, step->outputs) {
+    bound_slot *slot = &x->slots[*output];
+    // Only a pinned result ever moves with no :to, and it does so as host data.
+    *slot = (bound_slot){reusable_buffer(x, step, *output), {REASON_ENTER, site_of(x, *output)}};
+    x->overwrites |= slot->buffer != NULL;
+    if (slot->buffer) continue;
+    slot->buffer = buffer_new(x->vm, &x->plan->slots.items[*output].type, step->device);
+    if (!slot->buffer ||
+        (step->base >= 0 && !copy_base(x, step, data_of(x, *output, step->device))))
+      return false;
+  }
+  return true;
+}
+
+static void bind_arguments(const plan_run *x, const kernel *k, int device) {
+  for (int i = 0; i < k->accesses.count; i++) {
+    const kernel_access *access = &k->accesses.items[i];
+    x->origins[i] = access->slot < 0 || access->carried ? position_of(x, access)
+                                                        : (intptr_t)address_of(x, access, device);
+    if (access->carried) x->vm->pointers.items[i] = data_of(x, access->slot, DEVICE_HOST);
+  }
+  for (int i = 0; i < k->uniforms.count; i++) {
+    kernel_uniform uniform = k->uniforms.items[i];
+    x->uniforms[i] = uniform.parameter < 0 ? uniform.value : x->parameters[uniform.parameter];
+  }
+}
+
+static bool launch(plan_run *x, const kernel *k, int device_id) {
+  vm *vm = x->vm;
+  device *d = vm->devices.items[device_id];
+  int queued_checks = device_id == DEVICE_HOST ? 0 : k->checks.count;
+  status_word **statuses = (status_word **)vm->pointers.items + x->plan->most_accesses;
+  for (int i = 0; i < queued_checks; i++) statuses[i] = doubt_status(x->next_check[i]);
+  bind_arguments(x, k, device_id);
+  launch_arguments arguments = {x->origins, (const void **)vm->pointers.items, x->uniforms,
+                                statuses, x->overwrites ? NULL : &vm->stop};
+  launch_fault fault;
+  bool launched = d->backend->launch(d, *x->next_task++, &arguments, &fault, &vm->error);
+  for (int i = 0; i < queued_checks; i++) doubt_queued(*x->next_check++, d);
+  if (launched || vm->error.code != ERROR_INDEX) return launched;
+  const kernel_check *check = &k->checks.items[fault.check];
+  if (x->has_doubts && !doubts_confirm_operands(vm, check->instruction)) return false;
+  return report_bad_index(vm, check, fault.value, site_at(x, check->instruction));
+}
+
+// Nothing moves yet: a later step or read that needs the buffer here will bring it.
+static void share_buffer(const plan_run *x, const plan_step *step) {
+  int output = step->outputs.items[0];
+  x->slots[output] = (bound_slot){x->slots[step->moved].buffer,
+                                  {step->enters ? REASON_ENTER : REASON_TO, site_of(x, output)}};
+  x->slots[output].buffer->references++;
+}
+
+static bool call_library(const plan_run *x, const plan_step *step) {
+  int on = step->device;
+  device *d = x->vm->devices.items[on];
+  void *out = data_of(x, step->outputs.items[0], on);
+  if (step->matmul)
+    return d->backend->matmul(d, step->matmul, address_of(x, &step->factors[0], on),
+                              address_of(x, &step->factors[1], on), out, &x->vm->error);
+  const void *second = step->inputs[1] < 0 ? NULL : data_of(x, step->inputs[1], on);
+  return d->backend->routine(d, step->routine, data_of(x, step->inputs[0], on), second, out,
+                             &x->vm->error);
+}
+
+bool steps_run(plan_run *x, const plan_step *step) {
+  if (step->moved >= 0) {
+    share_buffer(x, step);
+    return true;
+  }
+  if (!stop_check(&x->vm->stop, &x->vm->error)) return false;
+  VEC_EACH (need, step->needs) {
+    const bound_slot *slot = &x->slots[*need];
+    if (!buffer_is_on(slot->buffer, step->device) &&
+        !transfer_buffer(x->vm, slot->buffer, step->device, slot->boundary))
+      return false;
+  }
+  if (!allocate_outputs(x, step)) return false;
+  VEC_EACH (k, step->kernels)
+    if (!launch(x, *k, step->device)) return false;
+  return !(step->matmul || step->routine) || call_library(x, step);
+}
+
+bool steps_begin(plan_run *x, const cached_plan *cached) {
+  vm *vm = x->vm;
+  const plan *p = x->plan = &cached->plan;
+  if (!VEC_RESERVE(vm->slots, p->slots.count) ||
+      !VEC_RESERVE(vm->pointers, 1 + p->most_accesses + p->queued_checks) ||
+      !VEC_RESERVE(vm->words, 1 + p->starts.count + p->most_accesses + p->most_uniforms))
+    return error_no_memory(&vm->error);
+  x->slots = vm->slots.items;
+  x->next_task = cached->tasks;
+  x->next_check = vm->check_doubts.items;
+  x->starts = vm->words.items;
+  x->origins = x->starts + p->starts.count;
+  x->uniforms = (scalar *)x->origins + p->most_accesses;
+  for (int i = 0; i < p->slots.count; i++) x->slots[i].buffer = NULL;
+  for (int i = 0; i < p->starts.count; i++) {
+    slice_start start = p->starts.items[i];
+    x->starts[i] = slice_first(start.size, (int64_t)x->parameters[start.parameter], start.step);
+  }
+  return true;
+}
