@@ -1,4 +1,4 @@
-// The kernel IR's op table, its tree of loops, and its order of execution.
+// The kernel IR's op table and its tree of loops.
 #include "compiler/kernel.h"
 
 #define X(id, name, operands, cost) {name, operands, cost},
@@ -46,54 +46,6 @@ scalar reduce_identity(const kernel_instruction *in) {
   case K_MAX: return scalar_from_integer(in->dtype, dtype_lowest(in->dtype));
   default: return 0;
   }
-}
-
-typedef struct {
-  arena *arena;
-  const kernel *kernel;
-  kernel_listing listing;
-  bool *listed;
-} lister;
-
-static int add_line(lister *l, kernel_line line) {
-  return ARENA_PUSH(l->arena, l->listing.lines, line);
-}
-
-// Lists the loop's own instructions whose operands are ready: its stores, or all the others.
-static void list_ready(lister *l, int loop, bool stores) {
-  for (int i = 0; i < l->kernel->code.count; i++) {
-    const kernel_instruction *in = &l->kernel->code.items[i];
-    bool ready = !l->listed[i] && kernel_loop_of(in) == loop &&
-                 stores == (in->op == K_STORE || in->op == K_SCATTER);
-    for (int o = 0; ready && o < kernel_ops[in->op].operands; o++)
-      ready = l->listed[in->operands[o]];
-    if (!ready) continue;
-    l->listed[i] = true;
-    add_line(l, (kernel_line){LINE_INSTRUCTION, i, 0});
-  }
-}
-
-// Stores come last, so that a result may take the place of an operand. The recursion is at most
-// KERNEL_MAX_AXES deep.
-static void list_loop(lister *l, int loop) {
-  const kernel *k = l->kernel;
-  list_ready(l, loop, false);
-  for (axis_set left = kernel_children(k->axes, k->axis_count, loop); left;) {
-    int child = kernel_first_to_run(k->axes, left);
-    left &= ~(1U << child);
-    int open = add_line(l, (kernel_line){LINE_OPEN, child, 0});
-    list_loop(l, child);
-    int close = add_line(l, (kernel_line){LINE_CLOSE, child, open});
-    l->listing.lines.items[open].match = close;
-    list_ready(l, loop, false);
-  }
-  list_ready(l, loop, true);
-}
-
-kernel_listing kernel_list(arena *arena, const kernel *kernel) {
-  lister l = {arena, kernel, .listed = ARENA_NEW(arena, bool, kernel->code.count)};
-  list_loop(&l, KERNEL_ROOT);
-  return l.listing;
 }
 
 double kernel_work(const kernel *k, int loop) {

@@ -197,3 +197,7 @@ typedef struct {
 } kernel_listing;
 
 kernel_listing kernel_list(arena *arena, const kernel *kernel);
+
+// Moves each instruction, within its straight run, to just before the first that needs it. Fewer
+// values are then live at once.
+void kernel_list_by_need(arena *arena, const kernel *kernel, kernel_listing *listing);

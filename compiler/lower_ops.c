@@ -4,6 +4,8 @@
 #include "compiler/lower_cast.h"
 #include "compiler/lower_math.h"
 
+#include <float.h>
+
 // A call here never has two arguments that both append instructions: C leaves their order open,
 // and the order is part of a kernel's identity.
 
@@ -247,13 +249,13 @@ kernel_value lower_reduce(kernel *k, opcode op, kernel_value a, int axis) {
   if (type == DTYPE_BOOL)
     return build_with_integer(k, K_NE, reduce(k, which, build_convert(k, DTYPE_UINT8, a), axis), 0);
   if (!dtype_is_float(type)) return reduce(k, which, a, axis);
-  // As integers, the loop carries one quick instruction. Either end of their range is a NaN.
-  kernel_value key = sortable(k, build_float_bits(k, a));
-  dtype whole = type_of(k, key);
-  kernel_value wins =
-      build_integer(k, whole, op == OP_MIN ? dtype_lowest(whole) : (int64_t)dtype_highest(whole));
-  key = build_select(k, build_is_nan(k, a), wins, key);
-  return build_bitcast(k, type, sortable(k, reduce(k, which, key, axis)));
+  // As integers, the loop carries one quick instruction. NaNs lie at both ends of their range, and
+  // a shift wraps those at the losing end round to the other.
+  int64_t nans = (INT64_C(1) << (type == DTYPE_FLOAT32 ? FLT_MANT_DIG : DBL_MANT_DIG) >> 1) - 1;
+  int64_t shift = op == OP_MIN ? nans : -nans;
+  kernel_value key = build_with_integer(k, K_ADD, sortable(k, build_float_bits(k, a)), shift);
+  key = build_with_integer(k, K_SUB, reduce(k, which, key, axis), shift);
+  return build_bitcast(k, type, sortable(k, key));
 }
 
 kernel_value lower_check(kernel *k, const kernel_check *check, kernel_value a, kernel_value ok) {

@@ -119,7 +119,7 @@ static bool schedule_task(void *context) {
                                  .cached = t->cached,
                                  .math = isa->math,
                                  .power = isa->arithmetic->ops[K_POWER][DTYPE_UINT64],
-                                 .row_size = (int64_t)schedule_row_size(s, s->width)};
+                                 .row_size = (int64_t)schedule_row_size(s, WIDEST)};
   for (int axis = 0; axis < s->kernel->axis_count; axis++)
     t->arguments.end[axis] = s->kernel->axes[axis].extent;
   t->stages =

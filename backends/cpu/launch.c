@@ -52,7 +52,9 @@ division cpu_divide(const schedule *s, int threads) {
           round_up((size_t)s->kernel->axes[outer].extent, (size_t)grain_of(s, outer));
     d.partials_size = round_up(d.partials_size, CACHE_LINE);
   }
-  d.pieces = divide_up(extent, d.length);
+  // The last piece of a map takes what is left over, so that none is shorter than a vector.
+  d.pieces = axis == s->divisible ? divide_up(extent, d.length)
+                                  : MAX(divide_up(extent - grain + 1, d.length), 1);
   d.threads = (int)MIN(threads, d.pieces);
   return d;
 }
@@ -76,7 +78,8 @@ static bool run_pieces(const task *t, compiled_kernel function, char *partials, 
     arguments.phase = size ? PHASE_PARTIAL : PHASE_WHOLE;
     for (int64_t piece = thread; piece < d->pieces && succeeded; piece = next++) {
       arguments.begin[d->axis] = piece * d->length;
-      arguments.end[d->axis] = MIN((piece + 1) * d->length, t->arguments.end[d->axis]);
+      arguments.end[d->axis] =
+          piece + 1 < d->pieces ? (piece + 1) * d->length : t->arguments.end[d->axis];
       arguments.partials = partials + size * (size_t)piece;
       if (!cpu_run_part(t, function, &arguments)) succeeded = false;
     }

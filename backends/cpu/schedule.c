@@ -1,136 +1,19 @@
-// Choosing what to unroll, which axes become vectors, and which are shared among threads.
+// Choosing what to unroll, which axes are shared among threads, and how memory is walked.
 #include "backends/cpu/schedule.h"
 
-#include "compiler/order.h"
+#include "backends/cpu/vectors.h"
 #include "compiler/unroll.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 enum {
   MOST_UNROLLED_CODE = 1500,
 
   STREAMED_BYTES = 16 << 20, // of results: half of the largest cache that most cores reach
-  POLLED_WORK = 1 << 29,     // instructions: a few hundredths of a second
-  NARROWEST = ORDER_LANES,
-  LOOP_COST = 6,  // of starting one
-  FOLD_COST = 12, // of a vector's lanes into one value
+  PREFETCHED_BYTES = 1 << 20,
+  ROWS_AHEAD = 16,
+  POLLED_WORK = 1 << 29, // instructions: a few hundredths of a second
 };
-
-static double vector_cost(const kernel *k, const kernel_instruction *in, int axis) {
-  double cost = kernel_ops[in->op].cost;
-  if (in->op == K_REDUCE && in->target != axis && reduce_is_ordered(in)) return 2;
-  if (in->op != K_LOAD && in->op != K_STORE) return cost;
-  int64_t stride = k->accesses.items[in->target].strides[axis];
-  if (stride >= -1 && stride <= LONGEST_KNOWN_STRIDE) return (double)llabs(stride);
-  return kernel_ops[in->op == K_LOAD ? K_GATHER : K_SCATTER].cost;
-}
-
-// The cost of the instructions directly in `loop`, if `vector` (or none) is the vector axis.
-static double loop_cost(const kernel *k, int loop, int vector) {
-  double runs = kernel_iterations(k->axes, kernel_nest(k->axes, k->axes[loop].parent));
-  double extent = (double)k->axes[loop].extent, each = 1, once = LOOP_COST;
-  if (vector >= 0) {
-    double length = (double)k->axes[vector].extent, share = ceil(length / NARROWEST) / length;
-    *(vector == loop ? &extent : &runs) *= share;
-  }
-  VEC_EACH (in, k->code) {
-    if (kernel_loop_of(in) != loop) continue;
-    bool is_vector = axis_in(in->axes, vector) || (in->op == K_REDUCE && loop == vector);
-    each += is_vector            ? vector_cost(k, in, vector)
-            : in->op == K_GATHER ? 1
-                                 : kernel_ops[in->op].cost;
-    if (in->op == K_REDUCE)
-      once += loop == vector ? FOLD_COST : reduce_is_ordered(in) ? 2 * ORDER_LANES : 0;
-  }
-  return runs * (once + extent * each);
-}
-
-static bool may_be_vector(const kernel *k, int axis) {
-  if (axis == 0 && kernel_has_segments(k)) return false;
-  return !k->axes[axis].reduces || k->axes[axis].block >= NARROWEST;
-}
-
-// For each loop, from the inside out: make it the vector, or leave that to the loops inside it.
-static axis_set choose_vectors(const kernel *k) {
-  double best[KERNEL_MAX_AXES];
-  axis_set chosen[KERNEL_MAX_AXES], all = 0;
-  for (int axis = k->axis_count - 1; axis >= 0; axis--) {
-    double as_vector = 0;
-    best[axis] = loop_cost(k, axis, -1);
-    chosen[axis] = 0;
-    for (int inner = axis; inner < k->axis_count; inner++) {
-      if (axis_in(kernel_nest(k->axes, inner), axis)) as_vector += loop_cost(k, inner, axis);
-      if (k->axes[inner].parent != axis) continue;
-      best[axis] += best[inner];
-      chosen[axis] |= chosen[inner];
-    }
-    // A lone short loop is a vector whatever it costs, so that all its lengths share one kernel.
-    if (may_be_vector(k, axis) && (as_vector <= best[axis] || k->axis_count == 1)) {
-      best[axis] = as_vector;
-      chosen[axis] = 1U << axis;
-    }
-    if (k->axes[axis].parent == KERNEL_ROOT) all |= chosen[axis];
-  }
-  return all;
-}
-
-// The most bytes that one lane of the live vector values needs at once.
-static int register_pressure(arena *arena, const schedule *s) {
-  const kernel *k = s->kernel;
-  int *change = ARENA_NEW(arena, int, s->listing.lines.count + 1);
-  int *last_use = ARENA_NEW(arena, int, k->code.count);
-  for (int at = s->listing.lines.count - 1; at >= 0; at--) {
-    kernel_line line = s->listing.lines.items[at];
-    if (line.kind != LINE_INSTRUCTION) continue;
-    const kernel_instruction *in = &k->code.items[line.index];
-    for (int o = 0; o < kernel_ops[in->op].operands; o++) {
-      // A value from outside the loop lives for all of it.
-      bool is_outer = kernel_deepest(k->code.items[in->operands[o]].axes) != kernel_loop_of(in);
-      int *last = &last_use[in->operands[o]];
-      *last = MAX(*last, is_outer ? s->listing.lines.count : at);
-    }
-    if (!last_use[line.index] || schedule_lanes(s, in->axes) < 0) continue;
-    change[at] += MAX(dtype_size(in->dtype), 2);
-    change[last_use[line.index]] -= MAX(dtype_size(in->dtype), 2);
-  }
-  int most = 0;
-  for (int at = 0, live = 0; at < s->listing.lines.count; at++)
-    most = MAX(most, live += change[at]);
-  return MAX(most, 4);
-}
-
-// Whether the instruction is done lane by lane, or by shuffles: more lanes only make more code.
-static bool is_piecemeal(const schedule *s, const kernel_instruction *in) {
-  int axis = schedule_lanes(s, in->axes);
-  if (axis < 0) return false;
-  if (in->op == K_LOAD || in->op == K_STORE)
-    return llabs(s->kernel->accesses.items[in->target].strides[axis]) > 1;
-  return in->op == K_GATHER || in->op == K_SCATTER ||
-         (in->op == K_DIV && dtype_is_integer(in->dtype) && dtype_size(in->dtype) == 8);
-}
-
-// Vectors wider than a register are unrolling: they give the processor independent chains. They
-// pay while the values still fit in registers and the rows are long enough to fill them.
-static int choose_width(arena *arena, const schedule *s, const instruction_set *isa) {
-  const kernel *k = s->kernel;
-  int width = WIDEST, room = isa->vector_bytes * isa->vector_registers * 3 / 4;
-  VEC_EACH (in, k->code)
-    if (is_piecemeal(s, in)) return NARROWEST;
-  int pressure = register_pressure(arena, s);
-  while (width > NARROWEST &&
-         (width * pressure > room || width * k->code.count > MOST_UNROLLED_CODE * NARROWEST / 2))
-    width /= 2;
-  for (int axis = 0; axis < k->axis_count; axis++) {
-    size_t extent = (size_t)k->axes[axis].extent;
-    if (axis_in(s->vectors, axis) && k->axes[axis].reduces)
-      width = (int)MIN(width, k->axes[axis].block);
-    while (axis_in(s->vectors, axis) && k->axis_count > 1 && width > NARROWEST &&
-           round_up(extent, (size_t)width) > extent + extent / 8)
-      width /= 2;
-  }
-  return width;
-}
 
 static void choose_threads(schedule *s) {
   const kernel *k = s->kernel;
@@ -208,6 +91,50 @@ static bool should_stream(const schedule *s) {
   return bytes >= STREAMED_BYTES && s->tile.rows == s->tile.columns && !kernel_has_segments(k);
 }
 
+static bool is_long_stream(const schedule *s, const kernel_instruction *in) {
+  int axis = schedule_lanes(s, in->axes);
+  return in->op == K_LOAD && axis >= 0 &&
+         s->kernel->accesses.items[in->target].strides[axis] == 1 &&
+         kernel_iterations(s->kernel->axes, in->axes) * dtype_size(in->dtype) >= PREFETCHED_BYTES;
+}
+
+// The first load of a buffer fetches for the others.
+static void add_prefetch(schedule *s, prefetch p) {
+  const kernel_access *accesses = s->kernel->accesses.items;
+  for (int i = 0; i < s->prefetch_count; i++)
+    if (accesses[s->prefetches[i].access].slot == accesses[p.access].slot) return;
+  if (s->prefetch_count < MOST_PREFETCHES) s->prefetches[s->prefetch_count++] = p;
+}
+
+// Of the vector loops that pass over the same row as this one.
+static int busiest_pass(const schedule *s, int loop) {
+  const kernel *k = s->kernel;
+  int busiest = loop;
+  for (int i = 0; i < k->axis_count; i++)
+    if (axis_in(s->vectors, i) && k->axes[i].parent == k->axes[loop].parent &&
+        k->axes[i].extent == k->axes[loop].extent && !kernel_children(k->axes, k->axis_count, i) &&
+        kernel_work(k, i) > kernel_work(k, busiest))
+      busiest = i;
+  return busiest;
+}
+
+// The processor follows one plain stream well enough. It does not follow a walk down columns, and
+// it leaves memory idle during a row's later passes, which could be fetching the next row.
+static void choose_prefetches(schedule *s) {
+  const kernel *k = s->kernel;
+  VEC_EACH (line, s->listing.lines) {
+    const kernel_instruction *in = &k->code.items[line->kind == LINE_INSTRUCTION ? line->index : 0];
+    if (line->kind != LINE_INSTRUCTION || !is_long_stream(s, in)) continue;
+    int loop = kernel_loop_of(in), vector = schedule_lanes(s, in->axes);
+    if (loop == KERNEL_ROOT) continue;
+    int rows = k->axes[loop].parent, busiest = loop == vector ? busiest_pass(s, loop) : loop;
+    if (loop != vector && k->axes[vector].extent > s->loops[vector].wide)
+      add_prefetch(s, (prefetch){in->target, loop, loop, ROWS_AHEAD});
+    else if (busiest != loop && axis_in(in->axes, rows))
+      add_prefetch(s, (prefetch){in->target, busiest, rows, 1});
+  }
+}
+
 static axis_set choose_polled(const kernel *k) {
   axis_set polled = 0;
   for (int axis = 0; axis < k->axis_count; axis++) {
@@ -222,13 +149,16 @@ schedule schedule_kernel(arena *arena, const kernel *original, const instruction
   unrolled_kernel unrolled = unroll_short_loops(arena, original, MOST_UNROLLED_CODE);
   const kernel *k = unrolled.kernel;
   schedule s = {k, kernel_list(arena, k), unrolled.sources, .divisible = -1};
+  kernel_list_by_need(arena, k, &s.listing);
   choose_threads(&s);
   choose_tiles(&s);
   choose_stages(arena, &s);
-  s.vectors = choose_vectors(s.kernel);
-  s.width = choose_width(arena, &s, isa);
-  s.streams = should_stream(&s);
   s.work = kernel_work(k, KERNEL_ROOT);
+  s.vectors = vectors_choose(s.kernel);
+  for (int axis = 0; axis < k->axis_count; axis++)
+    if (axis_in(s.vectors, axis)) s.loops[axis] = vectors_shape(arena, &s, axis, isa);
+  s.streams = should_stream(&s);
+  choose_prefetches(&s);
   if (s.work >= POLLED_WORK) s.polled = choose_polled(k);
   return s;
 }
@@ -237,11 +167,15 @@ digest schedule_digest(arena *arena, const schedule *s) {
   const kernel *k = s->kernel;
   VEC(int64_t) words = {0};
 #define ADD(word) ARENA_PUSH(arena, words, (int64_t)(word))
-  int64_t header[] = {k->axis_count, k->accesses.count, k->code.count, s->vectors,
-                      s->width,      s->divisible,      s->streams,    s->polled};
+  int64_t header[] = {k->axis_count,     k->accesses.count, k->code.count, s->vectors,
+                      s->prefetch_count, s->divisible,      s->streams,    s->polled};
   for (size_t i = 0; i < COUNT_OF(header); i++) ADD(header[i]);
+  for (const prefetch *p = s->prefetches; p < s->prefetches + s->prefetch_count; p++)
+    ADD(((p->access << 8 | p->loop) << 8 | p->along) << 8 | p->distance);
   for (int axis = 0; axis < k->axis_count; axis++) {
+    vector_loop loop = s->loops[axis];
     ADD(k->axes[axis].reduces);
+    ADD(((loop.wide << 8 | loop.narrow) << 8 | loop.fixed) << 8 | (int)loop.ending);
     VEC_EACH (access, k->accesses)
       ADD(stride_is_known(s, axis, access->strides[axis]) ? access->strides[axis] : INT64_MAX);
   }

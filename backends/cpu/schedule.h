@@ -3,9 +3,11 @@
 
 #include "backends/backend.h"
 #include "backends/cpu/instruction_set.h"
+#include "compiler/order.h"
 
 enum {
-  WIDEST = 64,              // lanes of a vector in compiled code
+  NARROWEST = ORDER_LANES, // lanes of a vector in compiled code
+  WIDEST = 64,
   LONGEST_KNOWN_STRIDE = 4, // along a vector, to be part of the code: it is a short inner axis
 };
 
@@ -31,13 +33,32 @@ typedef struct {
   int rows, columns;
 } tile;
 
+// How compiled code walks a vector loop: `wide` lanes at a time, then the rest `narrow` at a time.
+typedef struct {
+  int wide, narrow;
+  int fixed; // its extent, if that is so short that it is part of the code; or 0
+  enum {
+    END_EVENLY,     // nothing is left over
+    END_MASKED,     // the last vector reaches past the end, and its loads and stores are masked
+    END_OVERLAPPED, // it steps back to end at the end, and ignores the lanes that are done. That
+                    // needs no masked access, but every range must hold a whole vector
+  } ending;
+} vector_loop;
+
+enum { MOST_PREFETCHES = 4 };
+
+// Each iteration of `loop` fetches what the access will read `distance` steps later along an axis.
+typedef struct {
+  int access, loop, along, distance;
+} prefetch;
+
 typedef struct {
   const kernel *kernel; // with its short loops unrolled
   kernel_listing listing;
   const int *sources; // for each of its accesses, the original kernel's that it starts from
   // The axes whose iterations become the lanes of vectors. None is inside another.
   axis_set vectors;
-  int width; // lanes, in compiled code
+  vector_loop loops[KERNEL_MAX_AXES];
   // The map axes that threads may divide, and the lone outermost reduction (or -1).
   axis_set parallel;
   int divisible;
@@ -45,6 +66,8 @@ typedef struct {
   tile tile;
   staged_load staged[MOST_STAGED];
   int staged_count;
+  prefetch prefetches[MOST_PREFETCHES];
+  int prefetch_count;
   bool streams; // its results are too large to be worth keeping in the cache
   double work;  // instructions, counted once for each element
 } schedule;

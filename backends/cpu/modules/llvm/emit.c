@@ -23,7 +23,7 @@ static void define(const emitter *e, kernel_value index, LLVMValueRef value) {
   const kernel_instruction *in = &e->kernel->code.items[index];
   e->values[index] = value;
   if (!kernel_op_writes(in->op) && !emit_lanes(e, in->axes))
-    e->splats[index] = ir_splat(e, value, e->schedule->width);
+    e->splats[index] = ir_splat(e, value, NARROWEST);
 }
 
 static void emit_return(const emitter *e, LLVMValueRef failed) {
@@ -64,43 +64,78 @@ static void emit_iteration(emitter *e, int open, LLVMValueRef counter) {
                           ? LLVMBuildAdd(e->builder, outer[i], moved, "")
                           : ir_element(e, ir_type(e, access->dtype, 0), outer[i], moved);
   }
+  emit_prefetches(e, axis);
   emit_lines(e, open + 1, line_at(e, open)->match);
   e->positions = outer;
 }
 
-static void emit_masked_iteration(emitter *e, int open, LLVMValueRef counter, LLVMValueRef end) {
-  int width = e->schedule->width;
-  LLVMValueRef left = least(e, LLVMBuildSub(e->builder, end, counter, ""), ir_index(e, width));
-  e->lanes_used = left;
-  left = ir_splat(e, LLVMBuildTrunc(e->builder, left, e->i32, ""), width);
-  e->mask = LLVMBuildICmp(e->builder, LLVMIntSLT, ir_ramp(e->i32, width, 0, 1), left, "");
+// Of the lanes whose numbers compare so with `bound`.
+static LLVMValueRef lanes_where(const emitter *e, LLVMIntPredicate test, LLVMValueRef bound) {
+  // As wide as the values, if those are what makes the vector this long.
+  LLVMTypeRef type = ir_type(e, e->width > NARROWEST ? DTYPE_INT8 : DTYPE_INT32, 0);
+  bound = ir_splat(e, LLVMBuildTrunc(e->builder, bound, type, ""), e->width);
+  return LLVMBuildICmp(e->builder, test, ir_ramp(type, e->width, 0, 1), bound, "");
+}
+
+// For a vector that may pass `end`.
+static void emit_last_iteration(emitter *e, int open, LLVMValueRef counter, LLVMValueRef end) {
+  if (e->schedule->loops[line_at(e, open)->index].ending == END_OVERLAPPED) {
+    LLVMValueRef first =
+        least(e, counter, LLVMBuildSub(e->builder, end, ir_index(e, e->width), ""));
+    e->mask = lanes_where(e, LLVMIntSGE, LLVMBuildSub(e->builder, counter, first, ""));
+    counter = first;
+  } else {
+    e->lanes_used = least(e, LLVMBuildSub(e->builder, end, counter, ""), ir_index(e, e->width));
+    e->mask = lanes_where(e, LLVMIntSLT, e->lanes_used);
+  }
   emit_iteration(e, open, counter);
-  e->mask = NULL;
+  e->mask = e->lanes_used = NULL;
+}
+
+static void emit_vectors(emitter *e, int open, int width, bool may_pass_end, LLVMValueRef begin,
+                         LLVMValueRef end) {
+  LLVMBasicBlockRef after = ir_if(e, LLVMBuildICmp(e->builder, LLVMIntSLT, begin, end, ""));
+  ir_loop loop = ir_begin_loop(e, begin);
+  e->width = width;
+  if (may_pass_end)
+    emit_last_iteration(e, open, loop.counter, end);
+  else
+    emit_iteration(e, open, loop.counter);
+  ir_end_loop(e, loop, ir_index(e, width), end);
+  ir_end_if(e, after);
+}
+
+static void emit_vector_range(emitter *e, int open, LLVMValueRef begin, LLVMValueRef end) {
+  vector_loop v = e->schedule->loops[line_at(e, open)->index];
+  bool is_long = line_at(e, open)->match - open > LONGEST_DOUBLED_BODY;
+  if (v.fixed) {
+    e->width = v.wide;
+    if (v.fixed < v.wide)
+      emit_last_iteration(e, open, ir_index(e, 0), ir_index(e, v.fixed));
+    else
+      emit_iteration(e, open, ir_index(e, 0));
+  } else if (v.ending == END_EVENLY) {
+    emit_vectors(e, open, v.wide, false, begin, end);
+  } else if (is_long && (e->isa->has_masks || v.wide == v.narrow) &&
+             (e->isa->has_masks || v.ending == END_OVERLAPPED) && !e->schedule->streams) {
+    emit_vectors(e, open, v.wide, true, begin, end);
+  } else {
+    LLVMValueRef rest = LLVMBuildURem(e->builder, LLVMBuildSub(e->builder, end, begin, ""),
+                                      ir_index(e, v.wide), "");
+    LLVMValueRef tail = LLVMBuildSub(e->builder, end, rest, "");
+    emit_vectors(e, open, v.wide, false, begin, tail);
+    emit_vectors(e, open, v.narrow, true, tail, end);
+  }
 }
 
 static void emit_range(emitter *e, int open, LLVMValueRef begin, LLVMValueRef end) {
-  bool is_vector = axis_in(e->schedule->vectors, line_at(e, open)->index);
-  LLVMValueRef step = ir_index(e, is_vector ? e->schedule->width : 1);
-  if (!is_vector || (e->isa->has_masks && line_at(e, open)->match - open > LONGEST_DOUBLED_BODY)) {
-    ir_loop loop = ir_begin_loop(e, begin);
-    if (is_vector)
-      emit_masked_iteration(e, open, loop.counter, end);
-    else
-      emit_iteration(e, open, loop.counter);
-    ir_end_loop(e, loop, step, end);
+  if (axis_in(e->schedule->vectors, line_at(e, open)->index)) {
+    emit_vector_range(e, open, begin, end);
     return;
   }
-  LLVMValueRef rest = LLVMBuildAnd(e->builder, LLVMBuildSub(e->builder, end, begin, ""),
-                                   ir_index(e, e->schedule->width - 1), "");
-  LLVMValueRef tail = LLVMBuildSub(e->builder, end, rest, "");
-  LLVMBasicBlockRef after = ir_if(e, LLVMBuildICmp(e->builder, LLVMIntSLT, begin, tail, ""));
   ir_loop loop = ir_begin_loop(e, begin);
   emit_iteration(e, open, loop.counter);
-  ir_end_loop(e, loop, step, tail);
-  ir_end_if(e, after);
-  after = ir_if(e, LLVMBuildIsNotNull(e->builder, rest, ""));
-  emit_masked_iteration(e, open, tail, end);
-  ir_end_if(e, after);
+  ir_end_loop(e, loop, ir_index(e, 1), end);
 }
 
 // Gives the number of blocks.

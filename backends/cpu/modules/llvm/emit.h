@@ -26,12 +26,13 @@ typedef struct {
   LLVMValueRef function, arguments;
   LLVMTypeRef i32, i64, pointer;
 
-  LLVMValueRef *values, *splats; // for each instruction
+  LLVMValueRef *values, *splats; // for each instruction; a splat has the fewest lanes
   reduction *reductions;         // likewise
   LLVMValueRef *positions;       // for each access, in the current loop: an address, or an INDEX
   LLVMValueRef counters[KERNEL_MAX_AXES];
-  LLVMValueRef mask;                                   // the lanes in use, or NULL for all
-  LLVMValueRef lanes_used;                             // how many those are, if there is a mask
+  int width;               // of vectors, in the loop that is being written
+  LLVMValueRef mask;       // the lanes in use, or NULL for all
+  LLVMValueRef lanes_used; // how many those are; NULL if the others are within the arrays too
   LLVMValueRef failed, partials_used, call_buffers[3]; // variables
 } emitter;
 
@@ -42,6 +43,8 @@ LLVMValueRef ir_constant(const emitter *e, dtype type, scalar bits, int lanes);
 LLVMValueRef ir_index(const emitter *e, int64_t number);
 // Lane i is first + i * step.
 LLVMValueRef ir_ramp(LLVMTypeRef type, int lanes, int64_t first, int64_t step);
+// The vector's lanes over and over, to this many.
+LLVMValueRef ir_repeat(const emitter *e, LLVMValueRef vector, int lanes);
 LLVMValueRef ir_splat(const emitter *e, LLVMValueRef scalar, int lanes);
 LLVMValueRef ir_shuffle(const emitter *e, LLVMValueRef vector, int lanes, int first, int step);
 LLVMValueRef ir_intrinsic(const emitter *e, const char *name, LLVMTypeRef *types, int type_count,
@@ -73,7 +76,7 @@ void ir_end_loop(const emitter *e, ir_loop loop, LLVMValueRef step, LLVMValueRef
 void ir_end_loop_while(const emitter *e, ir_loop loop, LLVMValueRef next, LLVMValueRef again);
 
 static inline int emit_lanes(const emitter *e, axis_set axes) {
-  return schedule_lanes(e->schedule, axes) >= 0 ? e->schedule->width : 0;
+  return schedule_lanes(e->schedule, axes) >= 0 ? e->width : 0;
 }
 
 // emit_value.c: arithmetic.
@@ -87,6 +90,7 @@ LLVMValueRef emit_arithmetic(emitter *e, const kernel_instruction *in);
 
 LLVMValueRef emit_stride(const emitter *e, int access, int axis);
 LLVMValueRef emit_memory(const emitter *e, const kernel_instruction *in);
+void emit_prefetches(const emitter *e, int loop);
 
 // emit_run.c. `stored` is NULL for a load.
 
@@ -94,6 +98,10 @@ LLVMValueRef emit_mask(const emitter *e); // of the lanes in use
 // A masked load, store, gather or scatter. A load gives 0 in the lanes that it skips.
 LLVMValueRef emit_masked(const emitter *e, dtype element, LLVMValueRef where, LLVMValueRef mask,
                          LLVMValueRef stored);
+// Lanes outside the mask, if there is one, are read and written back. For a vector that has stepped
+// back: what it computes in the lanes that were done is meaningless.
+void emit_store_over(const emitter *e, LLVMValueRef address, LLVMValueRef mask,
+                     LLVMValueRef vector);
 LLVMValueRef emit_run(const emitter *e, const kernel_instruction *in, LLVMValueRef address,
                       int stride, LLVMValueRef stored);
 

@@ -10,40 +10,38 @@ LLVMValueRef emit_stride(const emitter *e, int access, int axis) {
 }
 
 static LLVMValueRef lane_offsets(const emitter *e, int access, int axis) {
-  LLVMValueRef stride = ir_splat(e, emit_stride(e, access, axis), e->schedule->width);
-  return LLVMBuildMul(e->builder, ir_ramp(e->i64, e->schedule->width, 0, 1), stride, "");
+  LLVMValueRef stride = ir_splat(e, emit_stride(e, access, axis), e->width);
+  return LLVMBuildMul(e->builder, ir_ramp(e->i64, e->width, 0, 1), stride, "");
 }
 
-// The gather of the element beside this one, in an unrolled row; or -1.
-static kernel_value partner_of(const emitter *e, const kernel_instruction *in) {
-  if (in->op != K_GATHER || dtype_size(in->dtype) > 4) return -1;
+// Whether the element beside this one, in an unrolled row, is gathered too.
+static bool has_partner(const emitter *e, const kernel_instruction *in) {
+  if (in->op != K_GATHER || dtype_size(in->dtype) > 4) return false;
   VEC_EACH (other, e->kernel->code)
     if (other->op == K_GATHER && other->target == in->target &&
         other->operands[0] == in->operands[0] && other->bits == (in->bits ^ 1))
-      return (kernel_value)(other - e->kernel->code.items);
-  return -1;
+      return true;
+  return false;
 }
 
-// A gather costs the same for each lane whatever its size, so the first of two partners fetches
-// both.
+// A gather costs the same for each lane whatever its size. So each partner fetches both, and LLVM
+// keeps one of the two.
 static LLVMValueRef gather_pair(const emitter *e, const kernel_instruction *in,
-                                kernel_value partner, LLVMValueRef address) {
-  int width = e->schedule->width, half = (int)(in->bits & 1);
-  if (&e->kernel->code.items[partner] < in)
-    return ir_shuffle(e, LLVMGetOperand(e->values[partner], 0), width, half, 2);
-  address = ir_element(e, ir_type(e, in->dtype, 0), address, ir_index(e, -half));
+                                LLVMValueRef address) {
   LLVMValueRef pairs =
       emit_masked(e, dtype_integer(false, 2 * dtype_size(in->dtype)), address, emit_mask(e), NULL);
-  pairs = LLVMBuildBitCast(e->builder, pairs, ir_type(e, in->dtype, 2 * width), "");
-  return ir_shuffle(e, pairs, width, half, 2);
+  pairs = LLVMBuildBitCast(e->builder, pairs, ir_type(e, in->dtype, 2 * e->width), "");
+  return ir_shuffle(e, pairs, e->width, (int)(in->bits & 1), 2);
 }
 
 static LLVMValueRef move(const emitter *e, const kernel_instruction *in) {
   int axis = schedule_lanes(e->schedule, in->axes), lanes = emit_lanes(e, in->axes);
   LLVMTypeRef element = ir_type(e, in->dtype, 0);
   LLVMValueRef stored = kernel_op_writes(in->op) ? emit_operand(e, in, 0, lanes) : NULL;
-  LLVMValueRef address =
-      ir_element(e, element, e->positions[in->target], ir_index(e, (int64_t)in->bits));
+  bool is_pair =
+      lanes && has_partner(e, in) && emit_lanes(e, e->kernel->code.items[in->operands[0]].axes);
+  LLVMValueRef address = ir_element(e, element, e->positions[in->target],
+                                    ir_index(e, (int64_t)(in->bits & ~(uint64_t)is_pair)));
   if (in->op == K_GATHER || in->op == K_SCATTER)
     address = ir_element(e, element, address, emit_operand(e, in, in->op == K_SCATTER, 0));
   if (!lanes && !stored) return ir_load(e, element, address);
@@ -56,8 +54,7 @@ static LLVMValueRef move(const emitter *e, const kernel_instruction *in) {
     return emit_run(e, in, address, (int)stride, stored);
   if (stride || LLVMTypeOf(address) == e->pointer)
     address = ir_element(e, element, address, lane_offsets(e, in->target, axis));
-  kernel_value partner = partner_of(e, in);
-  if (partner >= 0) return gather_pair(e, in, partner, address);
+  if (is_pair) return gather_pair(e, in, address);
   return emit_masked(e, in->dtype, address, emit_mask(e), stored);
 }
 
@@ -66,7 +63,7 @@ static LLVMValueRef index_value(const emitter *e, const kernel_instruction *in) 
   LLVMValueRef first =
       LLVMBuildAdd(e->builder, e->positions[in->target], ir_index(e, (int64_t)in->bits), "");
   if (axis < 0) return first;
-  first = ir_splat(e, first, e->schedule->width);
+  first = ir_splat(e, first, e->width);
   return LLVMBuildAdd(e->builder, first, lane_offsets(e, in->target, axis), "");
 }
 
@@ -102,8 +99,32 @@ LLVMValueRef emit_memory(const emitter *e, const kernel_instruction *in) {
                         sizeof(scalar) * (size_t)in->target);
   case K_INDEX: return index_value(e, in);
   case K_RECALL: return ir_load(e, type, row_address(e, in));
-  case K_KEEP: ir_store(e, emit_operand(e, in, 0, lanes), row_address(e, in)); return NULL;
+  case K_KEEP:
+    emit_store_over(e, row_address(e, in), lanes && !e->lanes_used ? e->mask : NULL,
+                    emit_operand(e, in, 0, lanes));
+    return NULL;
   case K_CHECK: check(e, in); return NULL;
   default: return move(e, in);
+  }
+}
+
+void emit_prefetches(const emitter *e, int loop) {
+  const schedule *s = e->schedule;
+  for (const prefetch *p = s->prefetches; p < s->prefetches + s->prefetch_count; p++) {
+    if (p->loop != loop) continue;
+    const kernel_access *access = &e->kernel->accesses.items[p->access];
+    LLVMValueRef ahead =
+        LLVMBuildMul(e->builder, emit_stride(e, p->access, p->along), ir_index(e, p->distance), "");
+    // In another pass over its row, the access still stands at the row's start.
+    if (!access->strides[loop]) ahead = LLVMBuildAdd(e->builder, ahead, e->counters[loop], "");
+    LLVMTypeRef element = ir_type(e, access->dtype, 0), pointer = e->pointer;
+    LLVMValueRef first = ir_element(e, element, e->positions[p->access], ahead);
+    for (int lane = 0; lane < e->width; lane += CACHE_LINE / dtype_size(access->dtype)) {
+      // To be read, into the second-level cache, as data.
+      LLVMValueRef arguments[] = {ir_element(e, element, first, ir_index(e, lane)),
+                                  LLVMConstInt(e->i32, 0, false), LLVMConstInt(e->i32, 2, false),
+                                  LLVMConstInt(e->i32, 1, false)};
+      ir_intrinsic(e, "llvm.prefetch", &pointer, 1, arguments, 4);
+    }
   }
 }

@@ -15,6 +15,10 @@
 static bool is_along(const emitter *e, const kernel_instruction *in) {
   return axis_in(e->schedule->vectors, in->target);
 }
+// How many totals a reduction along its own vector keeps.
+static int lanes_along(const emitter *e, const kernel_instruction *in) {
+  return reduce_is_ordered(in) ? ORDER_LANES : e->schedule->loops[in->target].narrow;
+}
 static LLVMTypeRef total_type(const emitter *e, const kernel_instruction *in) {
   return ir_type(e, in->dtype, emit_lanes(e, in->axes));
 }
@@ -43,12 +47,23 @@ static LLVMValueRef is_in_sequence(const emitter *e, int loop) {
                        "");
 }
 
-static LLVMValueRef fold_halves(const emitter *e, const kernel_instruction *in, LLVMValueRef vector,
-                                int lanes) {
-  for (int half = lanes / 2; half; half /= 2) {
-    LLVMValueRef low = ir_shuffle(e, vector, half, 0, 1);
-    vector = combine(e, in, low, ir_shuffle(e, vector, half, half, 1));
-  }
+// Of a loop that is no vector. In sequence, all go to the first lane.
+static LLVMValueRef lanes_in_use(const emitter *e, int loop) {
+  LLVMValueRef block = IR_AXIS(e, loop, block), most = ir_index(e, ORDER_LANES);
+  LLVMValueRef is_short = LLVMBuildICmp(e->entry, LLVMIntSLT, block, most, "");
+  return LLVMBuildSelect(e->entry, is_in_sequence(e, loop), ir_index(e, 1),
+                         LLVMBuildSelect(e->entry, is_short, block, most, ""), "");
+}
+
+static LLVMValueRef fold_once(const emitter *e, const kernel_instruction *in, LLVMValueRef vector) {
+  int half = (int)LLVMGetVectorSize(LLVMTypeOf(vector)) / 2;
+  LLVMValueRef low = ir_shuffle(e, vector, half, 0, 1);
+  return combine(e, in, low, ir_shuffle(e, vector, half, half, 1));
+}
+
+static LLVMValueRef fold_halves(const emitter *e, const kernel_instruction *in,
+                                LLVMValueRef vector) {
+  while (LLVMGetVectorSize(LLVMTypeOf(vector)) > 1) vector = fold_once(e, in, vector);
   return LLVMBuildExtractElement(e->builder, vector, ir_index(e, 0), "");
 }
 
@@ -64,69 +79,81 @@ void reductions_start(const emitter *e, int loop) {
     r->total = ir_variable(e, total_type(e, in), 1);
     ir_store(e, identity(e, in, emit_lanes(e, in->axes)), r->total);
     if (is_along(e, in))
-      r->lanes =
-          ir_variable(e, ir_type(e, in->dtype, ordered ? ORDER_LANES : e->schedule->width), 1);
+      r->lanes = ir_variable(e, ir_type(e, in->dtype, lanes_along(e, in)), 1);
     else if (ordered)
       r->lanes = ir_variable(e, total_type(e, in), ORDER_LANES);
     if (ordered)
       r->stack = ir_variable(e, total_type(e, in), ORDER_DEPTH);
     else if (is_along(e, in))
-      ir_store(e, identity(e, in, e->schedule->width), r->lanes);
+      ir_store(e, identity(e, in, lanes_along(e, in)), r->lanes);
   }
 }
 
 void reductions_start_block(const emitter *e, int loop) {
-  EACH_REDUCTION (e, loop) {
-    if (!reduce_is_ordered(in)) continue;
-    if (is_along(e, in)) ir_store(e, identity(e, in, ORDER_LANES), r->lanes);
-    for (int i = 0; i < ORDER_LANES && !is_along(e, in); i++)
-      ir_store(e, identity(e, in, emit_lanes(e, in->axes)), entry(e, in, r->lanes, ir_index(e, i)));
+  if (axis_in(e->schedule->vectors, loop)) {
+    EACH_REDUCTION (e, loop)
+      if (reduce_is_ordered(in)) ir_store(e, identity(e, in, ORDER_LANES), r->lanes);
+    return;
   }
+  ir_loop lane = ir_begin_loop(e, ir_index(e, 0));
+  EACH_REDUCTION (e, loop)
+    if (reduce_is_ordered(in))
+      ir_store(e, identity(e, in, emit_lanes(e, in->axes)), entry(e, in, r->lanes, lane.counter));
+  ir_end_loop(e, lane, ir_index(e, 1), lanes_in_use(e, loop));
 }
 
 void reductions_accumulate(const emitter *e, kernel_value reduce) {
   const kernel_instruction *in = &e->kernel->code.items[reduce];
   const reduction *r = &e->reductions[reduce];
-  int width = e->schedule->width, loop = in->target;
+  int width = e->width, loop = in->target;
   LLVMValueRef value = emit_operand(e, in, 0, emit_lanes(e, in->axes | 1U << loop));
   if (is_along(e, in) && e->mask)
     value = LLVMBuildSelect(e->builder, e->mask, value, identity(e, in, width), "");
-  if (!reduce_is_ordered(in)) {
-    combine_into(e, in, is_along(e, in) ? r->lanes : r->total, value);
-  } else if (is_along(e, in)) {
-    for (int first = 0; first < width; first += ORDER_LANES)
-      combine_into(e, in, r->lanes, ir_shuffle(e, value, ORDER_LANES, first, 1));
-  } else {
-    // In sequence, all go to the first lane.
+  if (is_along(e, in)) {
+    int lanes = lanes_along(e, in);
+    // Where any order will do, a wide vector is folded first, so that the loop carries one step.
+    for (; !reduce_is_ordered(in) && width > lanes; width /= 2) value = fold_once(e, in, value);
+    for (int first = 0; first < width; first += lanes)
+      combine_into(e, in, r->lanes, ir_shuffle(e, value, lanes, first, 1));
+  } else if (reduce_is_ordered(in)) {
     LLVMValueRef begin = ir_read_once(
         e, e->i64, e->arguments, offsetof(run_arguments, begin) + sizeof(int64_t) * (size_t)loop);
     LLVMValueRef done = LLVMBuildSub(e->builder, e->counters[loop], begin, "");
-    LLVMValueRef within = LLVMBuildSub(e->entry, IR_AXIS(e, loop, block), ir_index(e, 1), "");
-    LLVMValueRef last = LLVMBuildAnd(e->entry, within, ir_index(e, ORDER_LANES - 1), "");
-    last = LLVMBuildSelect(e->entry, is_in_sequence(e, loop), ir_index(e, 0), last, "");
+    LLVMValueRef last = LLVMBuildSub(e->entry, lanes_in_use(e, loop), ir_index(e, 1), "");
     combine_into(e, in, entry(e, in, r->lanes, LLVMBuildAnd(e->builder, done, last, "")), value);
+  } else {
+    combine_into(e, in, r->total, value);
   }
 }
 
-// Leaves the block's value in r->total.
-static void fold_lanes(const emitter *e, const kernel_instruction *in, const reduction *r) {
-  if (is_along(e, in)) {
-    LLVMTypeRef type = ir_type(e, in->dtype, ORDER_LANES);
-    LLVMValueRef operands[] = {identity(e, in, 0), ir_load(e, type, r->lanes)};
-    ir_store(e, fold_halves(e, in, operands[1], ORDER_LANES), r->total);
-    LLVMBasicBlockRef after = ir_if(e, is_in_sequence(e, in->target));
-    const char *in_sequence =
-        in->bits == K_ADD ? "llvm.vector.reduce.fadd" : "llvm.vector.reduce.fmul";
-    ir_store(e, ir_intrinsic(e, in_sequence, &type, 1, operands, 2), r->total);
-    ir_end_if(e, after);
-    return;
-  }
-  LLVMValueRef lanes[ORDER_LANES];
-  for (int i = 0; i < ORDER_LANES; i++)
-    lanes[i] = ir_load(e, total_type(e, in), entry(e, in, r->lanes, ir_index(e, i)));
-  for (int half = ORDER_LANES / 2; half; half /= 2)
-    for (int i = 0; i < half; i++) lanes[i] = combine(e, in, lanes[i], lanes[i + half]);
-  ir_store(e, lanes[0], r->total);
+// Each of these two leaves the block's value in r->total.
+static void fold_vector(const emitter *e, const kernel_instruction *in, const reduction *r) {
+  LLVMTypeRef type = ir_type(e, in->dtype, ORDER_LANES);
+  LLVMValueRef operands[] = {identity(e, in, 0), ir_load(e, type, r->lanes)};
+  ir_store(e, fold_halves(e, in, operands[1]), r->total);
+  LLVMBasicBlockRef after = ir_if(e, is_in_sequence(e, in->target));
+  const char *in_sequence =
+      in->bits == K_ADD ? "llvm.vector.reduce.fadd" : "llvm.vector.reduce.fmul";
+  ir_store(e, ir_intrinsic(e, in_sequence, &type, 1, operands, 2), r->total);
+  ir_end_if(e, after);
+}
+
+static void fold_arrays(const emitter *e, int loop) {
+  LLVMValueRef one = ir_index(e, 1), used = lanes_in_use(e, loop);
+  LLVMBasicBlockRef after = ir_if(e, LLVMBuildICmp(e->builder, LLVMIntSGT, used, one, ""));
+  ir_loop halves = ir_begin_loop(e, used);
+  LLVMValueRef half = LLVMBuildLShr(e->builder, halves.counter, one, "");
+  ir_loop lane = ir_begin_loop(e, ir_index(e, 0));
+  LLVMValueRef other = LLVMBuildAdd(e->builder, lane.counter, half, "");
+  EACH_REDUCTION (e, loop)
+    if (reduce_is_ordered(in))
+      combine_into(e, in, entry(e, in, r->lanes, lane.counter),
+                   ir_load(e, total_type(e, in), entry(e, in, r->lanes, other)));
+  ir_end_loop(e, lane, one, half);
+  ir_end_loop_while(e, halves, half, LLVMBuildICmp(e->builder, LLVMIntSGT, half, one, ""));
+  ir_end_if(e, after);
+  EACH_REDUCTION (e, loop)
+    if (reduce_is_ordered(in)) ir_store(e, ir_load(e, total_type(e, in), r->lanes), r->total);
 }
 
 static LLVMValueRef trailing_zeros(const emitter *e, LLVMValueRef number) {
@@ -154,8 +181,9 @@ static void absorb(const emitter *e, int loop, LLVMValueRef levels) {
 
 // A block carries through the trailing ones of its number, and rests at the first zero.
 void reductions_end_block(const emitter *e, int loop, LLVMValueRef block_number) {
+  if (!axis_in(e->schedule->vectors, loop)) fold_arrays(e, loop);
   EACH_REDUCTION (e, loop)
-    if (reduce_is_ordered(in)) fold_lanes(e, in, r);
+    if (reduce_is_ordered(in) && is_along(e, in)) fold_vector(e, in, r);
   LLVMValueRef count = LLVMBuildAdd(e->builder, block_number, ir_index(e, 1), "");
   absorb(e, loop, LLVMBuildAnd(e->builder, block_number, LLVMBuildNot(e->builder, count, ""), ""));
   LLVMValueRef level = trailing_zeros(e, count);
@@ -167,11 +195,11 @@ void reductions_end_block(const emitter *e, int loop, LLVMValueRef block_number)
 // Each total still holds the stack's lowest entry.
 void reductions_finish(const emitter *e, int loop, LLVMValueRef block_count) {
   if (block_count) absorb(e, loop, without_lowest_bit(e, block_count));
-  int width = e->schedule->width;
-  EACH_REDUCTION (e, loop)
-    if (is_along(e, in) && !reduce_is_ordered(in))
-      ir_store(e, fold_halves(e, in, ir_load(e, ir_type(e, in->dtype, width), r->lanes), width),
-               r->total);
+  EACH_REDUCTION (e, loop) {
+    if (!is_along(e, in) || reduce_is_ordered(in)) continue;
+    LLVMValueRef lanes = ir_load(e, ir_type(e, in->dtype, lanes_along(e, in)), r->lanes);
+    ir_store(e, fold_halves(e, in, lanes), r->total);
+  }
 }
 
 void reductions_exchange(const emitter *e, int loop, phase phase) {
@@ -180,15 +208,16 @@ void reductions_exchange(const emitter *e, int loop, phase phase) {
     int number = schedule_partial(e->schedule, (kernel_value)(in - e->kernel->code.items));
     LLVMValueRef skipped =
         LLVMBuildMul(e->builder, IR_ARGUMENT(e, i64, partials_size), ir_index(e, number), "");
-    LLVMValueRef partial =
-        entry(e, in,
-              ir_element(e, ir_type(e, DTYPE_UINT8, 0), IR_ARGUMENT(e, pointer, partials), skipped),
-              used);
+    LLVMValueRef partial = ir_element(
+        e, ir_type(e, in->dtype, 0),
+        ir_element(e, ir_type(e, DTYPE_UINT8, 0), IR_ARGUMENT(e, pointer, partials), skipped),
+        used);
     bool gives = phase == PHASE_PARTIAL;
     ir_store(e, ir_load(e, total_type(e, in), gives ? r->total : partial),
              gives ? partial : r->total);
   }
-  ir_store(e, LLVMBuildAdd(e->builder, used, ir_index(e, 1), ""), e->partials_used);
+  int lanes = emit_lanes(e, kernel_nest(e->kernel->axes, e->kernel->axes[loop].parent));
+  ir_store(e, LLVMBuildAdd(e->builder, used, ir_index(e, MAX(lanes, 1)), ""), e->partials_used);
 }
 
 LLVMValueRef reduction_total(const emitter *e, kernel_value reduce) {

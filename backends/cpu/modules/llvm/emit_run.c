@@ -6,7 +6,7 @@
 enum { LONGEST_RUN = WIDEST * LONGEST_KNOWN_STRIDE };
 
 LLVMValueRef emit_mask(const emitter *e) {
-  return e->mask ? e->mask : ir_constant(e, DTYPE_BOOL, 1, e->schedule->width);
+  return e->mask ? e->mask : ir_constant(e, DTYPE_BOOL, 1, e->width);
 }
 
 LLVMValueRef emit_masked(const emitter *e, dtype element, LLVMValueRef where, LLVMValueRef mask,
@@ -23,7 +23,7 @@ LLVMValueRef emit_masked(const emitter *e, dtype element, LLVMValueRef where, LL
 
 // Lane i of part j becomes lane i * count + j. A part that is NULL gives zeros.
 static LLVMValueRef interleave(const emitter *e, const LLVMValueRef *parts, int count) {
-  int width = e->schedule->width;
+  int width = e->width;
   LLVMValueRef zeros = LLVMConstNull(LLVMTypeOf(parts[0])), pairs[2], picks[LONGEST_RUN];
   for (int i = 0; i < 2; i++) {
     LLVMValueRef two[2];
@@ -43,22 +43,23 @@ static LLVMValueRef spread(const emitter *e, LLVMValueRef vector, int stride) {
 }
 
 static LLVMValueRef reverse(const emitter *e, LLVMValueRef vector) {
-  return vector ? ir_shuffle(e, vector, e->schedule->width, e->schedule->width - 1, -1) : NULL;
+  return vector ? ir_shuffle(e, vector, e->width, e->width - 1, -1) : NULL;
 }
 
 // A result too large for the cache goes round it, which saves reading each line before writing it.
-// That needs whole, aligned lines.
+// That needs whole lines, which short rows fill between them, in aligned pieces.
 static void store_whole(const emitter *e, int access, dtype element, LLVMValueRef address,
                         LLVMValueRef vector) {
   unsigned bytes = LLVMGetVectorSize(LLVMTypeOf(vector)) * (unsigned)dtype_size(element);
-  if (!e->schedule->streams || bytes % CACHE_LINE) {
+  unsigned piece = bytes % CACHE_LINE && e->lanes_used ? CACHE_LINE / 4 : CACHE_LINE;
+  if (!e->schedule->streams || bytes % piece) {
     ir_store(e, vector, address);
     return;
   }
   LLVMValueRef bits =
       ir_read_once(e, e->i64, IR_ARGUMENT(e, pointer, cached), sizeof(int64_t) * (size_t)access);
   bits = LLVMBuildOr(e->builder, bits, LLVMBuildPtrToInt(e->builder, address, e->i64, ""), "");
-  bits = LLVMBuildAnd(e->builder, bits, ir_index(e, CACHE_LINE - 1), "");
+  bits = LLVMBuildAnd(e->builder, bits, ir_index(e, piece - 1), "");
   LLVMBasicBlockRef blocks[3];
   for (int i = 0; i < 3; i++)
     blocks[i] = LLVMAppendBasicBlockInContext(e->context, e->function, "");
@@ -66,7 +67,7 @@ static void store_whole(const emitter *e, int access, dtype element, LLVMValueRe
   LLVMPositionBuilderAtEnd(e->builder, blocks[0]);
   LLVMValueRef store = LLVMBuildStore(e->builder, vector, address);
   LLVMMetadataRef one = LLVMValueAsMetadata(LLVMConstInt(e->i32, 1, false));
-  LLVMSetAlignment(store, CACHE_LINE);
+  LLVMSetAlignment(store, piece);
   LLVMSetMetadata(store, LLVMGetMDKindIDInContext(e->context, "nontemporal", strlen("nontemporal")),
                   LLVMMetadataAsValue(e->context, LLVMMDNodeInContext2(e->context, &one, 1)));
   LLVMBuildBr(e->builder, blocks[2]);
@@ -79,7 +80,7 @@ static void store_whole(const emitter *e, int access, dtype element, LLVMValueRe
 // are full go plainly, and the lanes after them one by one.
 static void store_first_lanes(const emitter *e, dtype element, LLVMValueRef address,
                               LLVMValueRef vector) {
-  int width = e->schedule->width, each = MIN(e->isa->vector_bytes / dtype_size(element), width);
+  int width = e->width, each = MIN(e->isa->vector_bytes / dtype_size(element), width);
   LLVMValueRef parts = ir_variable(e, LLVMTypeOf(vector), 1), used = e->lanes_used;
   LLVMTypeRef type = ir_type(e, element, 0);
   for (int first = 0; first < width; first += each) {
@@ -99,11 +100,21 @@ static void store_first_lanes(const emitter *e, dtype element, LLVMValueRef addr
   ir_end_if(e, after);
 }
 
+void emit_store_over(const emitter *e, LLVMValueRef address, LLVMValueRef mask,
+                     LLVMValueRef vector) {
+  if (mask)
+    vector = LLVMBuildSelect(e->builder, mask, vector, ir_load(e, LLVMTypeOf(vector), address), "");
+  ir_store(e, vector, address);
+}
+
 static LLVMValueRef move_neighbours(const emitter *e, const kernel_instruction *in,
                                     LLVMValueRef address, LLVMValueRef mask, LLVMValueRef stored) {
-  if (mask) return emit_masked(e, in->dtype, address, mask, stored);
-  if (!stored) return ir_load(e, ir_type(e, in->dtype, e->schedule->width), address);
-  store_whole(e, in->target, in->dtype, address, stored);
+  if (e->lanes_used) return emit_masked(e, in->dtype, address, mask, stored);
+  if (!stored) return ir_load(e, ir_type(e, in->dtype, e->width), address);
+  if (mask)
+    emit_store_over(e, address, mask, stored);
+  else
+    store_whole(e, in->target, in->dtype, address, stored);
   return NULL;
 }
 
@@ -127,7 +138,7 @@ static bool find_family(const emitter *e, const kernel_instruction *in, int stri
 // all.
 static LLVMValueRef move_family(const emitter *e, const kernel_instruction *in,
                                 const kernel_instruction *const *family, int stride) {
-  int width = e->schedule->width;
+  int width = e->width;
   LLVMValueRef start = e->positions[in->target];
   if (in->op == K_LOAD)
     return ir_shuffle(e, ir_load(e, ir_type(e, in->dtype, width * stride), start), width,
@@ -137,14 +148,23 @@ static LLVMValueRef move_family(const emitter *e, const kernel_instruction *in,
     if (family[i] > in) return NULL;
     parts[i] = emit_operand(e, family[i], 0, width);
   }
-  store_whole(e, in->target, in->dtype, start, interleave(e, parts, stride));
+  LLVMValueRef run = interleave(e, parts, stride), mask = e->mask;
+  if (mask)
+    emit_store_over(e, start, interleave(e, (LLVMValueRef[]){mask, mask, mask, mask}, stride), run);
+  else
+    store_whole(e, in->target, in->dtype, start, run);
   return NULL;
 }
 
 LLVMValueRef emit_run(const emitter *e, const kernel_instruction *in, LLVMValueRef address,
                       int stride, LLVMValueRef stored) {
-  int width = e->schedule->width;
-  if (stride == 1 && stored && e->mask && !e->isa->has_masks) {
+  int width = e->width;
+  if (stride == 1 && stored && e->lanes_used && LLVMIsConstant(e->lanes_used)) {
+    int used = (int)LLVMConstIntGetZExtValue(e->lanes_used);
+    store_whole(e, in->target, in->dtype, address, ir_shuffle(e, stored, used, 0, 1));
+    return NULL;
+  }
+  if (stride == 1 && stored && e->lanes_used && !e->isa->has_masks) {
     store_first_lanes(e, in->dtype, address, stored);
     return NULL;
   }
@@ -156,7 +176,8 @@ LLVMValueRef emit_run(const emitter *e, const kernel_instruction *in, LLVMValueR
     return stored ? NULL : reverse(e, loaded);
   }
   const kernel_instruction *family[LONGEST_KNOWN_STRIDE] = {0};
-  if (!e->mask && find_family(e, in, stride, family)) return move_family(e, in, family, stride);
+  if (!e->lanes_used && find_family(e, in, stride, family))
+    return move_family(e, in, family, stride);
   LLVMValueRef mask = spread(e, emit_mask(e), stride);
   LLVMValueRef loaded =
       emit_masked(e, in->dtype, address, mask, stored ? spread(e, stored, stride) : NULL);

@@ -3,7 +3,7 @@
 
 LLVMValueRef emit_operand(const emitter *e, const kernel_instruction *in, int operand, int lanes) {
   kernel_value value = in->operands[operand];
-  return lanes && e->splats[value] ? e->splats[value] : e->values[value];
+  return lanes && e->splats[value] ? ir_repeat(e, e->splats[value], lanes) : e->values[value];
 }
 
 static int lanes_of(LLVMValueRef value) {
@@ -66,8 +66,7 @@ static LLVMValueRef call_routine(emitter *e, const kernel_instruction *in, LLVMV
                              ? IR_ARGUMENT(e, pointer, power)
                              : ir_read_once(e, e->pointer, IR_ARGUMENT(e, pointer, math), entry);
   LLVMValueRef *buffers = e->call_buffers;
-  for (int i = 0; i < 3 && !buffers[2]; i++)
-    buffers[i] = ir_variable(e, e->i64, e->schedule->width);
+  for (int i = 0; i < 3 && !buffers[2]; i++) buffers[i] = ir_variable(e, e->i64, WIDEST);
   ir_store(e, operands[0], buffers[1]);
   if (operands[1]) ir_store(e, operands[1], buffers[2]);
   LLVMTypeRef parameters[] = {e->pointer, e->pointer, e->pointer, e->pointer, e->i64};

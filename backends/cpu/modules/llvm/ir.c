@@ -33,6 +33,14 @@ LLVMValueRef ir_shuffle(const emitter *e, LLVMValueRef vector, int lanes, int fi
                                 ir_ramp(e->i32, lanes, first, step), "");
 }
 
+LLVMValueRef ir_repeat(const emitter *e, LLVMValueRef vector, int lanes) {
+  LLVMValueRef picks[WIDEST];
+  unsigned period = LLVMGetVectorSize(LLVMTypeOf(vector));
+  for (unsigned i = 0; i < (unsigned)lanes; i++) picks[i] = LLVMConstInt(e->i32, i % period, false);
+  return LLVMBuildShuffleVector(e->builder, vector, LLVMGetPoison(LLVMTypeOf(vector)),
+                                LLVMConstVector(picks, (unsigned)lanes), "");
+}
+
 LLVMValueRef ir_splat(const emitter *e, LLVMValueRef scalar, int lanes) {
   if (!lanes) return scalar;
   LLVMValueRef empty = LLVMGetPoison(LLVMVectorType(LLVMTypeOf(scalar), (unsigned)lanes));
