@@ -74,8 +74,10 @@ static void copy_part(char *to, const char *from, const copy_box *box, int64_t f
   }
 }
 
-static bool copy(device *d, void *to, const void *from, const copy_box *box, error_info *error) {
+static bool copy(device *d, void *to, const void *from, const copy_box *given, error_info *error) {
   (void)error;
+  copy_box squeezed = *given, *box = &squeezed; // a column is one run, and not a run for each row
+  while (box->sizes.rank > 1 && box->sizes.sizes[box->sizes.rank - 1] == 1) box->sizes.rank--;
   int64_t count = shape_count(&box->sizes);
   int threads = ((cpu *)d)->host.threads;
   if (threads == 1 || count * box->element_size < THREADED_COPY) {
@@ -124,7 +126,7 @@ static bool schedule_task(void *context) {
     t->arguments.end[axis] = s->kernel->axes[axis].extent;
   t->stages =
       MAX(t->interpreter.scratch_size, (size_t)(t->arguments.row_size * s->kernel->row_count));
-  t->scratch_size = t->stages + cpu_tile_scratch(s);
+  t->scratch_size = t->stages + cpu_tile_scratch(s) + CACHE_LINE; // and a count of pieces
   double time =
       (s->work * element_time + t->interpreter.dispatches * dispatch_time) / t->division.threads;
   t->interpreter_time = (uint64_t)MIN(time, 1e12);

@@ -65,23 +65,44 @@ static size_t piece_size(const task *t) {
   return size ? size * (size_t)schedule_partial(&t->schedule, t->schedule.kernel->code.count) : 0;
 }
 
+// How many of a thread's pieces have been taken: the last line of its scratch.
+static _Atomic int64_t *taken_from(const task *t, int thread) {
+  return (_Atomic int64_t *)(t->arguments.scratch + t->scratch_size * (size_t)(thread + 1) -
+                             CACHE_LINE);
+}
+
+// The next of the pieces that `owner` is dealt, or -1.
+static int64_t take_piece(const task *t, int owner) {
+  const division *d = &t->division;
+  int64_t first = d->pieces * owner / d->threads, end = d->pieces * (owner + 1) / d->threads;
+  if (*taken_from(t, owner) >= end - first) return -1;
+  int64_t taken = (*taken_from(t, owner))++;
+  return taken >= end - first ? -1 : first + taken;
+}
+
+// Each thread is dealt the same stretch at every launch, so it finds its last results in its own
+// cache. When that is done, it helps the others.
 static bool run_pieces(const task *t, compiled_kernel function, char *partials, int team) {
   const division *d = &t->division;
   size_t size = piece_size(t);
-  _Atomic int64_t next = d->threads;
   _Atomic bool succeeded = true;
+  for (int thread = 0; thread < d->threads; thread++) atomic_init(taken_from(t, thread), 0);
   // The team always has one size, as libgomp ends and restarts threads when it changes.
 #pragma omp parallel num_threads(team)
-  for (int thread = omp_get_thread_num(); thread < d->threads; thread += omp_get_num_threads()) {
+  if (omp_get_thread_num() < d->threads) {
+    int thread = omp_get_thread_num();
     run_arguments arguments = t->arguments;
     arguments.scratch += t->scratch_size * (size_t)thread;
     arguments.phase = size ? PHASE_PARTIAL : PHASE_WHOLE;
-    for (int64_t piece = thread; piece < d->pieces && succeeded; piece = next++) {
-      arguments.begin[d->axis] = piece * d->length;
-      arguments.end[d->axis] =
-          piece + 1 < d->pieces ? (piece + 1) * d->length : t->arguments.end[d->axis];
-      arguments.partials = partials + size * (size_t)piece;
-      if (!cpu_run_part(t, function, &arguments)) succeeded = false;
+    for (int i = 0; i < d->threads; i++) {
+      int owner = (thread + i) % d->threads;
+      for (int64_t piece; succeeded && (piece = take_piece(t, owner)) >= 0;) {
+        arguments.begin[d->axis] = piece * d->length;
+        arguments.end[d->axis] =
+            piece + 1 < d->pieces ? (piece + 1) * d->length : t->arguments.end[d->axis];
+        arguments.partials = partials + size * (size_t)piece;
+        if (!cpu_run_part(t, function, &arguments)) succeeded = false;
+      }
     }
   }
   return succeeded;

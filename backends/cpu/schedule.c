@@ -82,12 +82,14 @@ static void choose_stages(arena *arena, schedule *s) {
   s->kernel = k;
 }
 
-// Tiles write short pieces of many rows, and each segment would end in a fence.
+// Tiles write short pieces of many rows, and each segment would end in a fence. The rows of a slice
+// are seldom aligned, and the next sweep usually reads them.
 static bool should_stream(const schedule *s) {
   const kernel *k = s->kernel;
   double bytes = 0;
   VEC_EACH (in, k->code)
-    if (in->op == K_STORE) bytes += kernel_iterations(k->axes, in->axes) * dtype_size(in->dtype);
+    if (in->op == K_STORE && !k->accesses.items[in->target].term_count)
+      bytes += kernel_iterations(k->axes, in->axes) * dtype_size(in->dtype);
   return bytes >= STREAMED_BYTES && s->tile.rows == s->tile.columns && !kernel_has_segments(k);
 }
 
