@@ -1,16 +1,20 @@
-# Neap's build: a static library for each layer, the command, and the modules beside it.
+# Neap's build: a static library for each layer, libneap, the command, and the modules beside them.
 # Sources are found by folder, so a new file needs no change here.
 cmake_minimum_required(VERSION 3.25)
 
 set(CMAKE_BUILD_TYPE Release CACHE STRING "Release or Debug")
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g" CACHE STRING "Flags for a Release build")
-project(neap VERSION 0.1.0 LANGUAGES C)
+project(neap VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "Virtual machine for array programs, scripted in Lua")
 
 option(NEAP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(NEAP_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(BUILD_TESTING "Build the tests, which need cmocka" ON)
 option(NEAP_CUDA "Build the CUDA backend, if a toolkit of version 12.8 or later is found" ON)
 set(NEAP_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python
     CACHE FILEPATH "The Python that runs the tests, with tests/requirements.txt installed")
 
+include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
@@ -23,6 +27,9 @@ neap_layer(neap_compiler FOLDERS compiler LINKS neap_base)
 neap_layer(neap_backends FOLDERS backends backends/cpu backends/cpu/routines
            LINKS neap_compiler OpenMP::OpenMP_C PkgConfig::SLEEF Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(neap_backends PUBLIC NEAP_HAS_CUDA=$<BOOL:${CUDAToolkit_FOUND}>)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(backends/module.c PROPERTIES
+                            COMPILE_DEFINITIONS NEAP_BIN_TO_LIB="${bin_to_lib}")
 neap_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   neap_instruction_set(avx2 -mavx2 -mfma)
@@ -36,9 +43,13 @@ neap_add_build_identity(neap_vm)
 neap_layer(neap_lua FOLDERS lua LINKS neap_vm PkgConfig::LUA)
 neap_embed_lua(neap_lua lua/lib)
 
+neap_layer(neap_api FOLDERS vm/api lua/api LINKS neap_lua)
+include(cmake/library.cmake)
+
+# The command has its own copy of the library, which starts sooner than a shared one.
 neap_sources(command_sources lua/command)
 add_executable(neap lua/main.c ${command_sources})
-target_link_libraries(neap PRIVATE neap_lua)
+target_link_libraries(neap PRIVATE neap_api)
 
 neap_module(llvm FOLDERS backends/cpu/modules/llvm LINKS neap::llvm)
 neap_module(dnnl FOLDERS backends/cpu/modules/dnnl LINKS neap::dnnl OpenMP::OpenMP_C)
@@ -66,7 +77,9 @@ if(CUDAToolkit_FOUND)
   add_dependencies(gpu_probe neap-cuda)
 endif()
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+include(cmake/install.cmake)
+
+if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
   enable_testing()
   add_subdirectory(tests)
   if(CUDAToolkit_FOUND) # this test also calls functions that the module does not export

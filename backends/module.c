@@ -11,8 +11,9 @@
 #include <string.h>
 #include <unistd.h>
 
-// Where modules lie, from the folder of this code: in a build, then once installed.
-static const char *const places[] = {"", "/../lib/neap", "/neap"};
+// Where modules lie, from the folder of this code: in a build, and then as installed with the
+// command, with the library or a rock, and with lua/5.4/neap.so.
+static const char *const places[] = {"", "/" NEAP_BIN_TO_LIB "/neap", "/neap", "/../../neap"};
 
 // The folder of the program or shared library that holds this code, or empty if it is unknown.
 static char home[PATH_MAX];
@@ -40,8 +41,14 @@ const void *module_load(const char *name, error_info *error) {
     int length = snprintf(path, sizeof path, "%s%s/neap-%s.so", home, places[i], name);
     if (length < (int)sizeof path && access(path, F_OK) == 0) return open_module(name, path, error);
   }
+  // A program that links the static library has the modules' folder on its run path.
+  char file[NAME_MAX];
+  snprintf(file, sizeof file, "neap-%s.so", name);
+  const void *table = open_module(name, file, error);
+  if (table || !strstr(error->message, file)) return table;
   error_set(error, ERROR_SYSTEM,
-            "cannot find the %s module: there is no neap-%s.so in %s, or in ../lib/neap from there",
-            name, name, *home ? home : "Neap's folder");
+            "cannot find the %s module: there is no %s in %s, in " NEAP_BIN_TO_LIB
+            "/neap from there, or on the library path",
+            name, file, *home ? home : "Neap's folder");
   return NULL;
 }

@@ -1,6 +1,7 @@
 // Errors as values: a function that can fail returns false (or NULL) and fills an error_info.
 #pragma once
 
+#include <stdarg.h>
 #include <stdbool.h>
 
 typedef enum {
@@ -18,10 +19,11 @@ typedef struct {
   char message[768];
 } error_info;
 
-// Both return false, so that a caller can `return error_set(...)`.
+// Both return false, so that a caller can `return error_set(...)`. Control codes are escaped.
 bool error_set(error_info *error, error_code code, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 bool error_no_memory(error_info *error);
+void error_set_list(error_info *error, error_code code, const char *format, va_list arguments);
 
 #ifdef __clang_analyzer__ // which looks at one file at a time
 #define error_set(...) (error_set(__VA_ARGS__), false)

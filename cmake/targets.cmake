@@ -43,10 +43,13 @@ function(neap_module name)
   set_target_properties(neap-${name} PROPERTIES PREFIX "" LINK_DEPENDS ${exports})
   target_link_libraries(neap-${name} PRIVATE neap_compiler Threads::Threads ${module_LINKS})
   target_link_options(neap-${name} PRIVATE LINKER:-z,nodelete LINKER:--version-script=${exports})
-  if(NOT NEAP_SANITIZE) # clang leaves a sanitizer's runtime to the executable
+  if(NOT NEAP_SANITIZE AND NOT NEAP_SANITIZE_THREADS) # clang leaves a sanitizer's runtime to the executable
     target_link_options(neap-${name} PRIVATE LINKER:-z,defs)
   endif()
-  add_dependencies(neap neap-${name})
+  foreach(user neap neap_shared neap_static neap_lua_module)
+    add_dependencies(${user} neap-${name})
+  endforeach()
+  set_property(GLOBAL APPEND PROPERTY NEAP_MODULES neap-${name})
 endfunction()
 
 # Defines `build_identity` (vm/build_identity.h). The linker's build id would not do, since the

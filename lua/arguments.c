@@ -44,6 +44,7 @@ const char *argument_string(call *c, int index, const char *what, size_t *length
 }
 
 const char *argument_path(call *c, int index) {
+  if (c->vm->options.sandbox) fail(c, "files are not allowed in the sandbox");
   size_t length;
   const char *path = argument_string(c, index, "the path", &length);
   if (strlen(path) != length) fail(c, "the path has a zero byte in it");

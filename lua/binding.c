@@ -1,8 +1,6 @@
 // Opening the module: its VM, its tables, and its link to Lua's collector.
 #include "lua/binding.h"
 
-#include "lua/call.h"
-
 static const function *const function_lists[] = {
     array_functions,     control_functions, core_functions,  create_functions,
     csv_functions,       device_functions,  file_functions,  index_functions,
@@ -24,7 +22,7 @@ static size_t heap_bytes(void *context) {
 // The binding is older than every array, so Lua finalises it after them.
 static int close_binding(lua_State *L) {
   binding *b = lua_touserdata(L, 1);
-  if (b->vm) vm_close(b->vm);
+  if (b->vm) b->vm->collector = (collector){0};
   b->vm = NULL;
   text_free(&b->text);
   return 0;
@@ -35,7 +33,7 @@ static int new_table_reference(lua_State *L) {
   return luaL_ref(L, LUA_REGISTRYINDEX);
 }
 
-static binding *new_binding(lua_State *L, const vm_options *options) {
+static binding *new_binding(lua_State *L, vm *vm) {
   binding *b = lua_newuserdatauv(L, sizeof *b, 0);
   *b = (binding){.L = L};
   lua_createtable(L, 0, 1);
@@ -46,12 +44,9 @@ static binding *new_binding(lua_State *L, const vm_options *options) {
   b->metatable = new_table_reference(L);
   b->methods = new_table_reference(L);
   b->np = new_table_reference(L);
-  error_info error;
-  b->vm = vm_open(options, &error);
-  if (b->vm)
-    b->vm->collector = (collector){b, collect, heap_bytes};
-  else
-    luaL_error(L, "%s", error.message);
+  b->last_error = new_table_reference(L);
+  b->vm = vm;
+  vm->collector = (collector){b, collect, heap_bytes};
   return b;
 }
 
@@ -70,8 +65,8 @@ static void set_string(lua_State *L, int table, const char *key, const char *val
   lua_setfield(L, table, key);
 }
 
-void binding_open(lua_State *L, const vm_options *options) {
-  binding *b = new_binding(L, options);
+binding *binding_open(lua_State *L, vm *vm) {
+  binding *b = new_binding(L, vm);
   lua_rawgeti(L, LUA_REGISTRYINDEX, b->np);
   lua_newtable(L);
   lua_rawgeti(L, LUA_REGISTRYINDEX, b->metatable);
@@ -99,4 +94,5 @@ void binding_open(lua_State *L, const vm_options *options) {
     lua_call(L, 2, 0);
   }
   lua_settop(L, np);
+  return b;
 }

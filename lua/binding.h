@@ -1,13 +1,11 @@
 // The `neap` module for Lua.
 #pragma once
 
-#include "vm/options.h"
+#include "lua/call.h"
 
-#include <lua.h>
-
-// Opens a VM that lasts as long as the Lua state, and pushes the module's table. Raises a Lua
-// error on failure, so call it in protected mode.
-void binding_open(lua_State *L, const vm_options *options);
+// Pushes the module's table. The VM must outlast the Lua state's arrays. Raises a Lua error on
+// failure, so call it in protected mode.
+binding *binding_open(lua_State *L, vm *vm);
 
 // The files of lua/lib, which the build embeds. `name` is the file's, without ".lua".
 typedef struct {

@@ -1,10 +1,10 @@
 // Entering the binding from Lua, and leaving it with an error at the user's line.
 #include "lua/call.h"
 
+#include "base/escape.h"
 #include "vm/residency.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
 // A C function has the first two upvalues, and a wrapped one has them all.
@@ -22,13 +22,17 @@ bool is_called_by_library(lua_State *L) {
 }
 
 // Gives the level of the innermost frame of the user's, or of the stack's end.
-static int find_user(lua_State *L, lua_Debug *frame) {
-  int level = 1;
+static int find_user(lua_State *L, int level, lua_Debug *frame) {
   for (; lua_getstack(L, level, frame); level++)
     if (lua_getinfo(L, "Sl", frame) && is_users(frame)) return level;
   memcpy(frame->short_src, "?", 2);
   frame->currentline = 0;
   return level;
+}
+
+bool find_user_frame(lua_State *L, int level, lua_Debug *frame) {
+  find_user(L, level, frame);
+  return frame->currentline > 0;
 }
 
 // The name of the outermost function of Neap's below that level, or NULL.
@@ -46,29 +50,55 @@ static const char *called_name(lua_State *L, int level) {
   return name && name[0] != '_' ? name : NULL;
 }
 
-static _Noreturn void raise_error(call *c, const error_info *error) {
-  lua_State *L = c->L;
-  if (c->vm) node_drop_temporaries(c->vm, c->temporaries);
-  luaL_checkstack(L, 4, NULL);
+static void push_message(lua_State *L, const error_info *error) {
   lua_Debug frame;
-  const char *name = called_name(L, find_user(L, &frame));
-  const char *where = lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
+  const char *name = called_name(L, find_user(L, 1, &frame));
+  char file[MOST_ESCAPED_BYTES * LUA_IDSIZE];
+  escape_text(file, sizeof file, frame.short_src, strlen(frame.short_src), false);
+  // A host may call with no script's line above it.
+  const char *where =
+      frame.currentline ? lua_pushfstring(L, "%s:%d: ", file, frame.currentline) : "";
   if (error->code != ERROR_INDEX)
     lua_pushfstring(L, "%s%s%s%s", where, name ? name : "", name ? ": " : "", error->message);
   else if (!strncmp(error->message, where, strlen(where)))
     lua_pushstring(L, error->message);
   else
     lua_pushfstring(L, "%s (found when read at line %d of %s)", error->message, frame.currentline,
-                    frame.short_src);
+                    file);
+}
+
+static _Noreturn void raise_error(call *c, const error_info *error) {
+  lua_State *L = c->L;
+  binding *b = c->binding;
+  if (c->vm) node_drop_temporaries(c->vm, c->temporaries);
+  if (c->vm && (error->code == ERROR_INTERRUPTED || error->code == ERROR_TIME)) {
+    b->L = L;
+    if (b->on_stop)
+      b->on_stop(b, error);
+    else
+      stop_clear(&c->vm->stop);
+  }
+  luaL_checkstack(L, 4, NULL);
+  push_message(L, error);
+  lua_pushvalue(L, -1);
+  lua_rawseti(L, LUA_REGISTRYINDEX, b->last_error);
+  b->raised = error->code;
   lua_error(L);
   __builtin_unreachable();
 }
 
+error_code error_code_of(lua_State *L, const binding *b, int index) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, b->last_error);
+  bool is_last = lua_rawequal(L, index, -1);
+  lua_pop(L, 1);
+  return is_last ? b->raised : ERROR_NONE;
+}
+
 void fail(call *c, const char *format, ...) {
-  error_info error = {ERROR_INVALID};
+  error_info error;
   va_list arguments;
   va_start(arguments, format);
-  vsnprintf(error.message, sizeof error.message, format, arguments);
+  error_set_list(&error, ERROR_INVALID, format, arguments);
   va_end(arguments);
   raise_error(c, &error);
 }
@@ -146,7 +176,7 @@ static int enter_wrapped(lua_State *L) {
 void note_site(call *c) {
   if (c->has_site) return;
   lua_Debug frame;
-  find_user(c->L, &frame);
+  find_user(c->L, 1, &frame);
   if (!vm_set_site(c->vm, frame.short_src, frame.currentline)) fail_from_vm(c);
   c->has_site = true;
 }

@@ -7,11 +7,15 @@
 #include <lua.h>
 
 // One for each Lua state that has loaded the module.
-typedef struct {
+typedef struct binding {
   vm *vm;                     // NULL once the state is closing
   lua_State *L;               // the thread of the latest call
   int metatable, methods, np; // references in the registry
   text text;                  // a string being made, which an error must not leak
+  int last_error;             // a reference to the message that Neap raised last,
+  error_code raised;          // and its kind
+  // Told when work was stopped, before that is raised. With none, raising it ends the stop.
+  void (*on_stop)(struct binding *self, const error_info *cause);
 } binding;
 
 // An array's userdata. Assigning into the array points it at another node.
@@ -62,6 +66,11 @@ void note_site(call *c);
 // Whether the running function was called by lua/lib, and not by the script.
 bool is_called_by_library(lua_State *L);
 
+// The innermost frame of the user's from this level on, if there is one.
+bool find_user_frame(lua_State *L, int level, lua_Debug *frame);
+// The kind of the error at `index` if Neap raised it, and else ERROR_NONE.
+error_code error_code_of(lua_State *L, const binding *b, int index);
+
 void push_function(lua_State *L, binding *b, const function *f);
 // Replaces the Lua function on top of the stack with one that counts its arguments and keeps the
 // user's frame, which a tail call would lose. Its name is at index `name`.
@@ -109,6 +118,8 @@ int return_entered(call *c, node *n, int device);
 
 // read.c
 
+// Of a node that has been read, as a Lua number or boolean.
+void push_element(lua_State *L, const node *n, int64_t index);
 // Runs the work behind `n`, so that node_data gives its elements.
 node *read_node(call *c, node *n);
 // The same for an argument, whose elements then stay as they are even if a finaliser runs.
@@ -129,7 +140,7 @@ const char *suggestion(call *c, const char *word, const char *const *candidates,
 
 int64_t argument_integer(call *c, int index, const char *what);
 const char *argument_string(call *c, int index, const char *what, size_t *length);
-const char *argument_path(call *c, int index);
+const char *argument_path(call *c, int index);   // which the sandbox refuses
 int argument_axis(call *c, int index, int rank); // from 0
 // The length of a table that has only the keys 1 to n.
 int64_t argument_length(call *c, int index, const char *what);

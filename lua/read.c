@@ -21,7 +21,7 @@ const node *read_pinned(call *c, int index) {
   return pin;
 }
 
-static void push_element(lua_State *L, const node *n, int64_t index) {
+void push_element(lua_State *L, const node *n, int64_t index) {
   dtype type = node_dtype(n);
   scalar value = scalar_load(type, node_data(n), index);
   if (type == DTYPE_BOOL)

@@ -74,7 +74,7 @@ build() {
 
 # Much quicker than asking CMake. A folder's own time shows that a file was removed.
 command_is_fresh() {
-  local inputs=("$root"/{CMakeLists.txt,CMakePresets.json,cmake,base,compiler,backends,vm,lua})
+  local inputs=("$root"/{CMakeLists.txt,CMakePresets.json,cmake,base,compiler,backends,vm,lua,include})
   [[ -x $root/build/neap && -f $root/build/fresh &&
     -z $(find "${inputs[@]}" -newer "$root/build/fresh" -print -quit) ]]
 }

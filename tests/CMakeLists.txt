@@ -40,7 +40,12 @@ foreach(file ${files})
   if(file MATCHES "\\.c$")
     string(REPLACE "/" "_" target ${name}_test)
     add_executable(${target} ${file})
-    target_link_libraries(${target} PRIVATE neap_vm PkgConfig::CMOCKA)
+    if(file MATCHES "^api/") # as a host does
+      target_link_libraries(${target} PRIVATE neap_shared PkgConfig::LUA OpenMP::OpenMP_C m)
+    else()
+      target_link_libraries(${target} PRIVATE neap_vm)
+    endif()
+    target_link_libraries(${target} PRIVATE PkgConfig::CMOCKA)
     # Modules are found beside the program that loads them.
     set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
   endif()

@@ -1,7 +1,7 @@
 // The lives of nodes.
 #include "vm/node.h"
 
-#include "vm/vm.h"
+#include "vm/budget.h"
 
 #include <string.h>
 
@@ -14,9 +14,16 @@ enum { MOST_SPARE = 4096 };
 #endif
 enum { SPARE_LINKS = 5 }; // operands and attributes that any spare node has room for
 
+static node *allocate_fresh(vm *vm, int links) {
+  size_t bytes = sizeof(node) + sizeof(int64_t) * (size_t)MAX(links, SPARE_LINKS);
+  node *n = budget_allows(vm, bytes) ? memory_allocate(bytes) : NULL;
+  budget_count_nodes(vm, n != NULL);
+  return n;
+}
+
 static node *allocate_node(vm *vm, int links) {
   node *n = links <= SPARE_LINKS ? vm->spare_nodes : NULL;
-  if (!n) return memory_allocate(sizeof *n + sizeof(int64_t) * (size_t)MAX(links, SPARE_LINKS));
+  if (!n) return allocate_fresh(vm, links);
   vm->spare_nodes = n->next;
   vm->spare_count--;
   return n;
@@ -24,6 +31,7 @@ static node *allocate_node(vm *vm, int links) {
 
 static void free_node(vm *vm, node *n) {
   if (vm->spare_count == MOST_SPARE) {
+    budget_count_nodes(vm, -1);
     memory_free(n);
     return;
   }
@@ -33,6 +41,7 @@ static void free_node(vm *vm, node *n) {
 }
 
 void node_free_spares(vm *vm) {
+  budget_count_nodes(vm, -vm->spare_count);
   while (vm->spare_nodes) memory_free(allocate_node(vm, 0));
 }
 
@@ -41,7 +50,7 @@ node *node_new(vm *vm, opcode op, const array_type *type, int operand_count, int
   node *n = VEC_RESERVE(vm->temporaries, 1) ? allocate_node(vm, operands + MAX(attribute_count, 1))
                                             : NULL;
   if (!n) {
-    error_no_memory(&vm->error);
+    budget_exceeded(vm);
     return NULL;
   }
   *n = (node){.value.type = *type,

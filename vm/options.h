@@ -10,6 +10,9 @@ typedef struct {
   pass_set disabled;
   const char *device;       // the default one; NULL for the CPU
   const char *cache_folder; // NULL for the default
+  struct budget *budget;    // which outlasts the VM; NULL for no memory limit
+  double time_limit;        // seconds; 0 for none
+  bool sandbox;
 } vm_options;
 
 // Sets the option "device", "threads", "jit" or "disable" from its text, which must outlive

@@ -8,6 +8,9 @@ const char *const transfer_reasons[] = {
 
 bool transfer_buffer(vm *vm, buffer *b, int to, boundary boundary) {
   if (buffer_is_on(b, to) || !b->bytes) return true;
+  if (!b->valid)
+    return error_set(&vm->error, ERROR_INVALID,
+                     "the array was the host's, and there was no memory to keep a copy of it");
   ledger *book = &vm->ledger;
   if (!book->entries) book->entries = memory_allocate(sizeof(ledger_entry) * LEDGER_ENTRIES);
   if (!book->entries) return error_no_memory(&vm->error);

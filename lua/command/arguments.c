@@ -3,7 +3,11 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "vm/options.h"
 
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 const char command_usage[] =
@@ -17,6 +21,9 @@ const char command_usage[] =
     "  --threads N              NEAP_THREADS   default: the cores that this process may use\n"
     "  --jit auto|always|never  NEAP_JIT       when to compile kernels; default: auto\n"
     "  --disable PASS,...       NEAP_DISABLE   switch off any of fold, fuse, pin and reuse\n"
+    "  --memory-limit SIZE                     for arrays and Lua's heap, such as 256M or 2G\n"
+    "  --time-limit SECONDS                    for the script, or for each entry of the REPL\n"
+    "  --sandbox                               no files, processes, environment or native code\n"
     "  --help, -h                              print this\n"
     "  --version                               print the version\n"
     "  --                                      end the options\n"
@@ -25,13 +32,16 @@ const char command_usage[] =
     "~/.cache/neap.\n"
     "Exit status: 0, 1 for an error in the script or its data, 2 for wrong usage.\n";
 
-// Those before FLAG_CODE are the VM's options, and those after it take no value.
+// Those before FLAG_MEMORY_LIMIT have variables, and those after FLAG_CODE take no value.
 typedef enum {
   FLAG_DEVICE,
   FLAG_THREADS,
   FLAG_JIT,
   FLAG_DISABLE,
+  FLAG_MEMORY_LIMIT,
+  FLAG_TIME_LIMIT,
   FLAG_CODE,
+  FLAG_SANDBOX,
   FLAG_REPL,
   FLAG_VERSION,
   FLAG_HELP,
@@ -40,12 +50,14 @@ typedef enum {
 } flag;
 
 static const char *const flag_names[FLAG_COUNT] = {
-    "--device", "--threads", "--jit", "--disable", "-e", "-i", "--version", "--help", "-h"};
+    "--device", "--threads", "--jit", "--disable", "--memory-limit", "--time-limit",
+    "-e",       "--sandbox", "-i",    "--version", "--help",         "-h"};
 
 typedef struct {
   command *command;
   int next;
   bool given[FLAG_COUNT];
+  vm_options checked; // so that a wrong value is wrong usage
   error_info *error;
 } parser;
 
@@ -63,14 +75,59 @@ static bool refuse_unknown(const char *name, error_info *error) {
   return error_set(error, ERROR_INVALID, "unknown option '%s'", name);
 }
 
+// A positive decimal number, or NAN. *rest is what follows it.
+static double read_amount(const char *text, const char **rest) {
+  char *end;
+  double amount = strtod(text, &end);
+  *rest = end;
+  bool is_decimal = strspn(text, "0123456789.eE+-") >= (size_t)(end - text);
+  return is_decimal && amount > 0 && isfinite(amount) ? amount : NAN;
+}
+
+static bool set_memory_limit(neap_options *options, const char *value, error_info *error) {
+  static const char units[] = "KMGT";
+  const char *rest;
+  double bytes = read_amount(value, &rest);
+  const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+  if (unit) {
+    bytes = ldexp(bytes, 10 * (int)(unit - units + 1));
+    rest += !strcmp(rest + 1, "iB") ? 2 : 1;
+  }
+  if (!(bytes >= 1 && bytes < 0x1p62) || (*rest && strcasecmp(rest, "B") != 0))
+    return error_set(error, ERROR_INVALID,
+                     "--memory-limit takes a size, such as 256M or 2G, not '%s'", value);
+  options->memory_limit = (size_t)bytes;
+  return true;
+}
+
+static bool set_time_limit(neap_options *options, const char *value, error_info *error) {
+  const char *rest;
+  options->time_limit = read_amount(value, &rest);
+  return (options->time_limit > 0 && !*rest) ||
+         error_set(error, ERROR_INVALID,
+                   "--time-limit takes a positive number of seconds, not '%s'", value);
+}
+
+static bool set_option(parser *parser, flag flag, const char *value) {
+  neap_options *options = &parser->command->options;
+  const char *name = flag_names[flag];
+  if (flag == FLAG_MEMORY_LIMIT) return set_memory_limit(options, value, parser->error);
+  if (flag == FLAG_TIME_LIMIT) return set_time_limit(options, value, parser->error);
+  if (!vm_options_set(&parser->checked, bare_name(name), value, name, parser->error)) return false;
+  if (flag == FLAG_DEVICE) options->device = value;
+  if (flag == FLAG_THREADS) options->threads = parser->checked.threads;
+  if (flag == FLAG_JIT) options->jit = value;
+  if (flag == FLAG_DISABLE) options->disable = value;
+  return true;
+}
+
 static bool apply_value(parser *parser, flag flag, const char *value) {
   command *command = parser->command;
   const char *name = flag_names[flag];
   if (!value && parser->next == command->count)
     return error_set(parser->error, ERROR_INVALID, "%s needs a value", name);
   if (!value) value = command->words[parser->next++];
-  if (flag != FLAG_CODE)
-    return vm_options_set(&command->options, bare_name(name), value, name, parser->error);
+  if (flag != FLAG_CODE) return set_option(parser, flag, value);
   if (command->code) return error_set(parser->error, ERROR_INVALID, "-e may be given only once");
   command->code = value;
   return true;
@@ -85,7 +142,9 @@ static bool parse_flag(parser *parser, const char *word) {
     if (strcmp(name, flag_names[i]) != 0) continue;
     parser->given[i] = true;
     if (i <= FLAG_CODE) return apply_value(parser, (flag)i, value);
-    if (i != FLAG_REPL) parser->command->kind = i == FLAG_VERSION ? COMMAND_VERSION : COMMAND_HELP;
+    if (i == FLAG_SANDBOX) parser->command->options.sandbox = true;
+    if (i >= FLAG_VERSION)
+      parser->command->kind = i == FLAG_VERSION ? COMMAND_VERSION : COMMAND_HELP;
     return !value || error_set(parser->error, ERROR_INVALID, "%s takes no value", name);
   }
   return refuse_unknown(name, parser->error);
@@ -119,10 +178,10 @@ static bool parse_script(parser *parser, bool after_dashes) {
   return true;
 }
 
-static bool read_variables(parser *parser) {
-  for (int i = 0; i < FLAG_CODE; i++)
-    if (!parser->given[i] && !vm_options_from_environment(&parser->command->options,
-                                                          bare_name(flag_names[i]), parser->error))
+static bool check_variables(parser *parser) {
+  for (int i = 0; i < FLAG_MEMORY_LIMIT; i++)
+    if (!parser->given[i] &&
+        !vm_options_from_environment(&parser->checked, bare_name(flag_names[i]), parser->error))
       return false;
   return true;
 }
@@ -130,7 +189,7 @@ static bool read_variables(parser *parser) {
 static bool is_flag(const char *word) { return word[0] == '-' && word[1] != '\0'; }
 
 bool command_parse(command *command, int count, char **words, error_info *error) {
-  *command = (struct command){.words = words, .count = count};
+  *command = (struct command){.options = NEAP_OPTIONS_INIT, .words = words, .count = count};
   parser parser = {.command = command, .next = 1, .error = error};
   bool after_dashes = false;
   while (!after_dashes && parser.next < count && is_flag(words[parser.next])) {
@@ -139,5 +198,5 @@ bool command_parse(command *command, int count, char **words, error_info *error)
     if (!after_dashes && !parse_flag(&parser, word)) return false;
     if (command->kind != COMMAND_NONE) return true;
   }
-  return parse_script(&parser, after_dashes) && read_variables(&parser);
+  return parse_script(&parser, after_dashes) && check_variables(&parser);
 }

@@ -1,7 +1,8 @@
 // What the command line asks for.
 #pragma once
 
-#include "vm/options.h"
+#include "base/error.h"
+#include "include/neap.h"
 
 typedef enum {
   COMMAND_NONE,
@@ -15,7 +16,7 @@ typedef enum {
 
 typedef struct command {
   command_kind kind;
-  vm_options options;
+  neap_options options;
   const char *code; // of -e
   const char *path; // of the script; NULL for standard input
   char **words;     // the whole command line
@@ -25,5 +26,5 @@ typedef struct command {
 
 extern const char command_usage[];
 
-// Options that no flag sets come from their variables. False for wrong usage.
+// False for wrong usage, which includes a wrong variable for an option that no flag sets.
 bool command_parse(command *command, int count, char **words, error_info *error);

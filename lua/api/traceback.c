@@ -1,5 +1,5 @@
 // Describing an error that no script caught.
-#include "lua/command/traceback.h"
+#include "lua/api/traceback.h"
 
 #include <lauxlib.h>
 #include <stdbool.h>
