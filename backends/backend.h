@@ -104,6 +104,9 @@ struct backend {
   bool (*routine)(device *device, const routine_call *call, const void *a, const void *b, void *out,
                   error_info *error);
 
+  // The code that the task would compile, for people to read.
+  bool (*print_source)(device *device, task *task, text *out, error_info *error);
+
   // The rest are only for devices that queue.
 
   // Between two devices of this backend, or one and the host, which is NULL. Host memory is done

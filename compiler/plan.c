@@ -202,6 +202,9 @@ static bool compile(void *context) {
   if (!bytecode_verify(p->scratch, p->call, &p->program, p->error)) return false;
   if (p->call->residences)
     place_program(p->scratch, &p->program, p->call->residences, !(options->disabled & PASS_PIN));
+  uint8_t *opcodes = ARENA_NEW(&p->plan->arena, uint8_t, p->program.count);
+  for (int i = 0; i < p->program.count; i++) opcodes[i] = (uint8_t)p->program.items[i].op;
+  p->plan->opcodes = opcodes;
   int *same = NULL;
   if (!(options->disabled & PASS_FOLD)) {
     p->plan->same = same = ARENA_NEW(&p->plan->arena, int, p->program.count);

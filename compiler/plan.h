@@ -55,8 +55,9 @@ typedef struct {
   arena arena;
   VEC(plan_slot) slots;
   VEC(slice_start) starts;
-  VEC(plan_step) steps; // the first runs nothing: its results are empty, or reshapes of inputs
-  const int *same;      // for each instruction, as fold_program leaves it; or NULL
+  VEC(plan_step) steps;   // the first runs nothing: its results are empty, or reshapes of inputs
+  const int *same;        // for each instruction, as fold_program leaves it; or NULL
+  const uint8_t *opcodes; // of the instructions, for naming steps
   int kernel_count, most_accesses, most_uniforms;
   int queued_checks; // in kernels that run away from the host
 } plan;

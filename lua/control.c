@@ -72,10 +72,27 @@ static int eval(call *c) {
   return lua_gettop(c->L);
 }
 
+// A last table of named values holds options, unless one of them is an array or a table.
+static bool ends_in_options(const call *c) {
+  int last = lua_gettop(c->L);
+  bool holds_options = last > 1 && is_options(c, last);
+  for (lua_pushnil(c->L); holds_options && lua_next(c->L, last); lua_pop(c->L, 1))
+    holds_options = !to_handle(c, -1) && !lua_istable(c->L, -1);
+  lua_settop(c->L, last);
+  return holds_options;
+}
+
 static int explain_plan(call *c) {
+  bool with_source = false;
+  if (ends_in_options(c)) {
+    int options = lua_gettop(c->L);
+    check_options(c, options, (const char *[]){"source", NULL});
+    with_source = optional_flag(c, options, "source");
+    lua_settop(c->L, options - 1);
+  }
   int count, all;
   node **roots = push_roots(c, &count, &all);
-  if (!explain(c->vm, roots, count, begin_text(c))) fail_from_vm(c);
+  if (!explain(c->vm, roots, count, with_source, begin_text(c))) fail_from_vm(c);
   push_text(c);
   return 1;
 }

@@ -3,5 +3,5 @@
 
 #include "vm/vm.h"
 
-// Runs nothing, and changes nothing.
-bool explain(vm *vm, node *const *roots, int count, text *out);
+// What evaluating these nodes would do. `with_source` adds each kernel's LLVM IR or CUDA source.
+bool explain(vm *vm, node *const *roots, int count, bool with_source, text *out);

@@ -72,13 +72,18 @@ bool residency_read(vm *vm, node *n) {
   return !n->doubt || doubt_confirm(vm, n->doubt);
 }
 
+bool residency_eval_moves(const vm *vm, const node *n, boundary boundary) {
+  return boundary.reason == REASON_TO && !residency_is_pinned(vm, n);
+}
+
 bool residency_finish(vm *vm, node *const *nodes, int count) {
   device_set busy = 0;
   for (int i = 0; i < count; i++) {
     node *n = node_base(nodes[i]);
     int device = n->residence.device;
     if (!n->buffer || device == DEVICE_NONE || residency_is_pinned(vm, n)) continue;
-    if (n->boundary.reason == REASON_TO && !fetch(vm, n, device, n->boundary)) return false;
+    if (residency_eval_moves(vm, n, n->boundary) && !fetch(vm, n, device, n->boundary))
+      return false;
     busy |= n->buffer->valid & 1U << device;
   }
   for (busy &= ~(1U << DEVICE_HOST); busy; busy &= busy - 1) {

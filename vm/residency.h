@@ -31,3 +31,5 @@ bool residency_read(vm *vm, node *n);
 // For nodes that evaluate_is_done: moves the results of `to`, waits for their devices, and raises
 // their bad indices.
 bool residency_finish(vm *vm, node *const *nodes, int count);
+// Whether that moves this node's data to its device, if the data is not there.
+bool residency_eval_moves(const vm *vm, const node *n, boundary boundary);

@@ -4,10 +4,6 @@
 // Below this, finding out whether a buffer is free costs more than taking a new one.
 enum { SMALLEST_REUSED = 4096 };
 
-static site site_at(const plan_run *x, int instruction) {
-  return x->sites ? x->sites[instruction] : x->vm->snapshot.sources.items[instruction].site;
-}
-
 // In elements from the start of its buffer.
 static int64_t position_of(const plan_run *x, const kernel_access *access) {
   int64_t position = access->offset;
@@ -68,16 +64,17 @@ static bool copy_base(const plan_run *x, const plan_step *step, void *to) {
   return true;
 }
 
-static site site_of(const plan_run *x, int slot) {
-  return site_at(x, x->plan->slots.items[slot].instruction);
+// Only a pinned result ever moves with no :to, and it does so as host data.
+boundary steps_boundary(const plan_run *x, const plan_step *step, int output) {
+  return (boundary){step->moved >= 0 && !step->enters ? REASON_TO : REASON_ENTER,
+                    steps_site(x, x->plan->slots.items[output].instruction)};
 }
 
 static bool allocate_outputs(plan_run *x, const plan_step *step) {
   x->overwrites = false;
   VEC_EACH (output, step->outputs) {
     bound_slot *slot = &x->slots[*output];
-    // Only a pinned result ever moves with no :to, and it does so as host data.
-    *slot = (bound_slot){reusable_buffer(x, step, *output), {REASON_ENTER, site_of(x, *output)}};
+    *slot = (bound_slot){reusable_buffer(x, step, *output), steps_boundary(x, step, *output)};
     x->overwrites |= slot->buffer != NULL;
     if (slot->buffer) continue;
     slot->buffer = buffer_new(x->vm, &x->plan->slots.items[*output].type, step->device);
@@ -116,14 +113,13 @@ static bool launch(plan_run *x, const kernel *k, int device_id) {
   if (launched || vm->error.code != ERROR_INDEX) return launched;
   const kernel_check *check = &k->checks.items[fault.check];
   if (x->has_doubts && !doubts_confirm_operands(vm, check->instruction)) return false;
-  return report_bad_index(vm, check, fault.value, site_at(x, check->instruction));
+  return report_bad_index(vm, check, fault.value, steps_site(x, check->instruction));
 }
 
 // Nothing moves yet: a later step or read that needs the buffer here will bring it.
 static void share_buffer(const plan_run *x, const plan_step *step) {
   int output = step->outputs.items[0];
-  x->slots[output] = (bound_slot){x->slots[step->moved].buffer,
-                                  {step->enters ? REASON_ENTER : REASON_TO, site_of(x, output)}};
+  x->slots[output] = (bound_slot){x->slots[step->moved].buffer, steps_boundary(x, step, output)};
   x->slots[output].buffer->references++;
 }
 

@@ -23,6 +23,13 @@ struct plan_run {
   bool overwrites; // the current step has taken an operand's buffer, so it must run to its end
 };
 
+static inline site steps_site(const plan_run *run, int instruction) {
+  return run->sites ? run->sites[instruction] : run->vm->snapshot.sources.items[instruction].site;
+}
+
+// What allows a step's output to move to another device.
+boundary steps_boundary(const plan_run *run, const plan_step *step, int output);
+
 // vm->check_doubts must already have a doubt for each of the plan's queued checks.
 bool steps_begin(plan_run *run, const cached_plan *plan);
 bool steps_run(plan_run *run, const plan_step *step);

@@ -103,3 +103,10 @@ bool code_compile(code *entry, const schedule *s, const backend_host *host, erro
   pthread_mutex_unlock(&cache.lock);
   return done;
 }
+
+bool code_print(const schedule *s, text *out, error_info *error) {
+  pthread_mutex_lock(&cache.lock);
+  bool done = open_jit(error) && cache.module->print(cache.jit, s, out, error);
+  pthread_mutex_unlock(&cache.lock);
+  return done;
+}

@@ -25,3 +25,6 @@ uint64_t code_compile_time(const schedule *s);
 
 // Sets code->function, from the disk cache if it can.
 bool code_compile(code *code, const schedule *s, const backend_host *host, error_info *error);
+
+// Appends the LLVM IR that it would compile.
+bool code_print(const schedule *s, text *out, error_info *error);

@@ -168,5 +168,11 @@ static bool run_routine(device *d, const routine_call *call, const void *a, cons
   return kinds[call->kind](&r) || error_no_memory(error);
 }
 
-const backend cpu_backend = {count_cpus, describe, open_cpu,   close_cpu, allocate, release,
-                             copy,       prepare,  cpu_launch, discard,   matmul,   run_routine};
+static bool print_source(device *d, task *t, text *out, error_info *error) {
+  (void)d;
+  return code_print(&t->schedule, out, error);
+}
+
+const backend cpu_backend = {count_cpus, describe,    open_cpu,    close_cpu,  allocate,
+                             release,    copy,        prepare,     cpu_launch, discard,
+                             matmul,     run_routine, print_source};

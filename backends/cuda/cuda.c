@@ -127,6 +127,7 @@ const backend neap_module = {
     .discard = gpu_discard,
     .matmul = gpu_matmul,
     .routine = gpu_routine,
+    .print_source = gpu_print_source,
     .transfer = gpu_transfer,
     .wait = gpu_wait,
     .poll = gpu_poll,

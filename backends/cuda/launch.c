@@ -153,6 +153,17 @@ static const variant *find_variant(gpu *g, task *t, variant_kind kind, error_inf
   return v->code ? v : NULL;
 }
 
+// The prelude, which is the same for every kernel, is left out.
+bool gpu_print_source(device *device, task *t, text *out, error_info *error) {
+  builder b = {(gpu *)device, t, .kind = VARIANT_ALIGNED};
+  bool written = arena_guard(&t->arena, &b.scratch, write_variant, &b, error) &&
+                 (!b.source.failed || error_no_memory(error));
+  text_append(out, b.source.data, b.source.length);
+  arena_free(&b.scratch);
+  text_free(&b.source);
+  return written;
+}
+
 static uint64_t origin_of(const origin_rule *rule, const launch_arguments *given) {
   return (uint64_t)(given->origins[rule->source] + rule->moved);
 }

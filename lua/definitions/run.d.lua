@@ -66,8 +66,9 @@ function np.allclose(a, b, options) end
 ---@return any ...
 function np.eval(a, ...) end
 
----The plan for these arrays, or tables of them, as text and without running it: the bytecode, each
----kernel's device, loops and source lines, why each value is stored, and each transfer.
+---The plan for these arrays, or tables of them, as text and without running it: each kernel's
+---device, loops and source lines, why each fusion stopped, each transfer, and the bytecode. A last
+---table `{ source = true }` adds each kernel's LLVM IR or CUDA source.
 ---```lua
 ---local plan = np.explain(np.range(1, 1000):sqrt():sum())
 ---print(plan:match "kernel %d") --> kernel 1

@@ -78,7 +78,7 @@ static bool print_valid(void *context) {
   }
   assert_string_equal(out.data, "%4 = slice %0, %2, %3 [1, 1] : float32{40, 7}\n"
                                 "%5 = gather %4, %1 [0] : float32{5, 7}\n"
-                                "%6 = max %5 [2, 1] : float32{5, 1}\n"
+                                "%6 = max %5 along axis 2 : float32{5, 1}\n"
                                 "%7 = subtract %5, %6 : float32{5, 7}\n"
                                 "%8 = transpose %7 [1, 0] : float32{7, 5}\n"
                                 "%9 = matmul %7, %8 : float32{5, 5}\n"

@@ -139,16 +139,38 @@ static void *generate(const jit *j, LLVMModuleRef module, size_t *size, error_in
   return object;
 }
 
-static void *compile(jit *j, const schedule *s, const char *name, size_t *size, error_info *error) {
-  LLVMContextRef context = LLVMContextCreate();
-  LLVMModuleRef module = LLVMModuleCreateWithNameInContext(name, context);
-  LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(j->linker));
-  LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(j->linker));
-  bool ready = emit_kernel(module, s, j->isa, name, error) && optimise(j, module, error);
-  void *object = ready ? generate(j, module, size, error) : NULL;
+static void dispose(LLVMModuleRef module) {
+  LLVMContextRef context = LLVMGetModuleContext(module);
   LLVMDisposeModule(module);
   LLVMContextDispose(context);
+}
+
+// An optimised module with a context of its own, or NULL.
+static LLVMModuleRef build(const jit *j, const schedule *s, const char *name, error_info *error) {
+  LLVMModuleRef module = LLVMModuleCreateWithNameInContext(name, LLVMContextCreate());
+  LLVMSetTarget(module, LLVMOrcLLJITGetTripleString(j->linker));
+  LLVMSetDataLayout(module, LLVMOrcLLJITGetDataLayoutStr(j->linker));
+  if (emit_kernel(module, s, j->isa, name, error) && optimise(j, module, error)) return module;
+  dispose(module);
+  return NULL;
+}
+
+static void *compile(jit *j, const schedule *s, const char *name, size_t *size, error_info *error) {
+  LLVMModuleRef module = build(j, s, name, error);
+  if (!module) return NULL;
+  void *object = generate(j, module, size, error);
+  dispose(module);
   return object;
+}
+
+static bool print(jit *j, const schedule *s, text *out, error_info *error) {
+  LLVMModuleRef module = build(j, s, "kernel", error);
+  if (!module) return false;
+  char *code = LLVMPrintModuleToString(module);
+  text_append(out, code, strlen(code));
+  LLVMDisposeMessage(code);
+  dispose(module);
+  return true;
 }
 
 static void unload(void *handle) {
@@ -173,4 +195,4 @@ static compiled_kernel load(jit *j, const void *object, size_t size, const char 
   return (compiled_kernel)address;
 }
 
-MODULE_EXPORT const jit_module neap_module = {open_jit, identity, compile, load, unload};
+MODULE_EXPORT const jit_module neap_module = {open_jit, identity, compile, load, unload, print};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/cpu/schedule.h"
+#include "base/text.h"
 
 typedef void (*compiled_kernel)(run_arguments *arguments);
 
@@ -16,4 +17,6 @@ typedef struct {
   compiled_kernel (*load)(jit *jit, const void *object, size_t size, const char *name,
                           void **handle, error_info *error);
   void (*unload)(void *handle);
+  // The IR that `compile` would generate code from.
+  bool (*print)(jit *jit, const schedule *s, text *out, error_info *error);
 } jit_module;
