@@ -242,6 +242,7 @@ static bool emit_function(void *context) {
   const kernel *k = e->kernel;
   e->values = ARENA_NEW(e->arena, LLVMValueRef, k->code.count);
   e->splats = ARENA_NEW(e->arena, LLVMValueRef, k->code.count);
+  e->pairs = ARENA_NEW(e->arena, LLVMValueRef, k->code.count);
   e->reductions = ARENA_NEW(e->arena, reduction, k->code.count);
   e->positions = ARENA_NEW(e->arena, LLVMValueRef, k->accesses.count);
   begin_function(e);
@@ -249,12 +250,15 @@ static bool emit_function(void *context) {
   for (int i = 0; i < k->accesses.count; i++)
     e->positions[i] = ir_read_once(e, k->accesses.items[i].slot < 0 ? e->i64 : e->pointer, origins,
                                    sizeof(int64_t) * (size_t)i);
-  e->failed = ir_variable(e, e->i64, 1);
+  LLVMTypeRef flags = ir_type(e, DTYPE_INT32, CHECK_LANES);
+  e->failed = ir_variable(e, flags, 1);
   e->partials_used = ir_variable(e, e->i64, 1);
-  ir_store(e, ir_index(e, 0), e->failed);
+  ir_store(e, LLVMConstNull(flags), e->failed);
   ir_store(e, ir_index(e, 0), e->partials_used);
   emit_lines(e, 0, e->schedule->listing.lines.count);
-  emit_return(e, ir_load(e, e->i64, e->failed));
+  LLVMValueRef failed = ir_load(e, flags, e->failed);
+  failed = ir_intrinsic(e, "llvm.vector.reduce.or", &flags, 1, &failed, 1);
+  emit_return(e, LLVMBuildZExt(e->builder, failed, e->i64, ""));
   return true;
 }
 

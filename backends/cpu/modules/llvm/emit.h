@@ -8,6 +8,8 @@
 bool emit_kernel(LLVMModuleRef module, const schedule *s, const instruction_set *isa,
                  const char *name, error_info *error);
 
+enum { CHECK_LANES = 8 }; // of the int32 vector that gathers failed checks
+
 // The variables of one REDUCE.
 typedef struct {
   LLVMValueRef total; // one for each lane of the vector around it, if there is one
@@ -27,6 +29,7 @@ typedef struct {
   LLVMTypeRef i32, i64, pointer;
 
   LLVMValueRef *values, *splats; // for each instruction; a splat has the fewest lanes
+  LLVMValueRef *pairs;           // likewise: what a gather has fetched for its partner
   reduction *reductions;         // likewise
   LLVMValueRef *positions;       // for each access, in the current loop: an address, or an INDEX
   LLVMValueRef counters[KERNEL_MAX_AXES];

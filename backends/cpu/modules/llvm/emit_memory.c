@@ -14,34 +14,77 @@ static LLVMValueRef lane_offsets(const emitter *e, int access, int axis) {
   return LLVMBuildMul(e->builder, ir_ramp(e->i64, e->width, 0, 1), stride, "");
 }
 
-// Whether the element beside this one, in an unrolled row, is gathered too.
-static bool has_partner(const emitter *e, const kernel_instruction *in) {
-  if (in->op != K_GATHER || dtype_size(in->dtype) > 4) return false;
+// The gather of the element beside this one, in an unrolled row; or -1.
+static kernel_value partner_of(const emitter *e, const kernel_instruction *in) {
+  if (dtype_size(in->dtype) > 4) return -1;
   VEC_EACH (other, e->kernel->code)
     if (other->op == K_GATHER && other->target == in->target &&
         other->operands[0] == in->operands[0] && other->bits == (in->bits ^ 1))
-      return true;
-  return false;
+      return (kernel_value)(other - e->kernel->code.items);
+  return -1;
 }
 
-// A gather costs the same for each lane whatever its size. So each partner fetches both, and LLVM
-// keeps one of the two.
+// Where the processor has no quick gather, LLVM would pick each address out of a vector. Reading
+// the offsets back from the stack takes half the instructions, and a lane that is not in use reads
+// the first element in place of branching.
+static LLVMValueRef gather_by_lane(const emitter *e, dtype type, dtype read, LLVMValueRef base,
+                                   LLVMValueRef offsets) {
+  LLVMTypeRef vector = LLVMTypeOf(offsets), each = LLVMGetElementType(vector);
+  if (e->mask) offsets = LLVMBuildSelect(e->builder, e->mask, offsets, LLVMConstNull(vector), "");
+  LLVMValueRef spilled = ir_variable(e, vector, 1);
+  LLVMValueRef result = LLVMGetPoison(ir_type(e, read, e->width));
+  ir_store(e, offsets, spilled);
+  for (int lane = 0; lane < e->width; lane++) {
+    LLVMValueRef offset = ir_load(e, each, ir_element(e, each, spilled, ir_index(e, lane)));
+    LLVMSetVolatile(offset, true); // or LLVM would see through the stack
+    LLVMValueRef address = ir_element(e, ir_type(e, type, 0), base, offset);
+    result = LLVMBuildInsertElement(e->builder, result, ir_load(e, ir_type(e, read, 0), address),
+                                    ir_index(e, lane), "");
+  }
+  return result;
+}
+
+// Reads elements of the type `read`, which may be longer than the array's own.
+static LLVMValueRef gather(const emitter *e, const kernel_instruction *in, dtype read,
+                           LLVMValueRef base) {
+  int axis = schedule_lanes(e->schedule, in->axes);
+  LLVMTypeRef element = ir_type(e, in->dtype, 0);
+  LLVMValueRef offsets = emit_operand(e, in, 0, 0);
+  bool has_stride = e->kernel->accesses.items[in->target].strides[axis];
+  if (!has_stride && !e->isa->has_masks) return gather_by_lane(e, in->dtype, read, base, offsets);
+  base = ir_element(e, element, base, offsets);
+  if (has_stride) base = ir_element(e, element, base, lane_offsets(e, in->target, axis));
+  return emit_masked(e, read, base, emit_mask(e), NULL);
+}
+
+// A gather costs the same for each lane whatever its size, so the first of two partners to run
+// fetches both.
 static LLVMValueRef gather_pair(const emitter *e, const kernel_instruction *in,
-                                LLVMValueRef address) {
-  LLVMValueRef pairs =
-      emit_masked(e, dtype_integer(false, 2 * dtype_size(in->dtype)), address, emit_mask(e), NULL);
-  pairs = LLVMBuildBitCast(e->builder, pairs, ir_type(e, in->dtype, 2 * e->width), "");
-  return ir_shuffle(e, pairs, e->width, (int)(in->bits & 1), 2);
+                                kernel_value partner) {
+  LLVMValueRef *pairs = &e->pairs[MIN(partner, in - e->kernel->code.items)], both = *pairs;
+  *pairs = NULL;
+  if (!both) {
+    LLVMValueRef base = ir_element(e, ir_type(e, in->dtype, 0), e->positions[in->target],
+                                   ir_index(e, (int64_t)in->bits & ~1));
+    both = gather(e, in,
+                  dtype_size(in->dtype) == 4 ? DTYPE_FLOAT64
+                                             : dtype_integer(false, 2 * dtype_size(in->dtype)),
+                  base);
+    both = *pairs = LLVMBuildBitCast(e->builder, both, ir_type(e, in->dtype, 2 * e->width), "");
+  }
+  return ir_shuffle(e, both, e->width, (int)(in->bits & 1), 2);
 }
 
 static LLVMValueRef move(const emitter *e, const kernel_instruction *in) {
   int axis = schedule_lanes(e->schedule, in->axes), lanes = emit_lanes(e, in->axes);
   LLVMTypeRef element = ir_type(e, in->dtype, 0);
   LLVMValueRef stored = kernel_op_writes(in->op) ? emit_operand(e, in, 0, lanes) : NULL;
-  bool is_pair =
-      lanes && has_partner(e, in) && emit_lanes(e, e->kernel->code.items[in->operands[0]].axes);
-  LLVMValueRef address = ir_element(e, element, e->positions[in->target],
-                                    ir_index(e, (int64_t)(in->bits & ~(uint64_t)is_pair)));
+  LLVMValueRef address =
+      ir_element(e, element, e->positions[in->target], ir_index(e, (int64_t)in->bits));
+  if (in->op == K_GATHER && emit_lanes(e, e->kernel->code.items[in->operands[0]].axes)) {
+    kernel_value partner = partner_of(e, in);
+    return partner < 0 ? gather(e, in, in->dtype, address) : gather_pair(e, in, partner);
+  }
   if (in->op == K_GATHER || in->op == K_SCATTER)
     address = ir_element(e, element, address, emit_operand(e, in, in->op == K_SCATTER, 0));
   if (!lanes && !stored) return ir_load(e, element, address);
@@ -52,9 +95,10 @@ static LLVMValueRef move(const emitter *e, const kernel_instruction *in) {
   int64_t stride = e->kernel->accesses.items[in->target].strides[axis];
   if (LLVMTypeOf(address) == e->pointer && stride && stride_is_known(e->schedule, axis, stride))
     return emit_run(e, in, address, (int)stride, stored);
+  if (!stored && !e->isa->has_masks)
+    return gather_by_lane(e, in->dtype, in->dtype, address, lane_offsets(e, in->target, axis));
   if (stride || LLVMTypeOf(address) == e->pointer)
     address = ir_element(e, element, address, lane_offsets(e, in->target, axis));
-  if (is_pair) return gather_pair(e, in, address);
   return emit_masked(e, in->dtype, address, emit_mask(e), stored);
 }
 
@@ -82,12 +126,13 @@ static LLVMValueRef row_address(const emitter *e, const kernel_instruction *in) 
 static void check(const emitter *e, const kernel_instruction *in) {
   int lanes = emit_lanes(e, in->axes);
   LLVMValueRef bad = LLVMBuildNot(e->builder, emit_operand(e, in, 0, lanes), "");
-  if (lanes) {
-    bad = LLVMBuildAnd(e->builder, bad, emit_mask(e), "");
-    bad = LLVMBuildBitCast(e->builder, bad, LLVMIntTypeInContext(e->context, (unsigned)lanes), "");
-  }
-  bad = LLVMBuildIntCast2(e->builder, bad, e->i64, false, "");
-  ir_store(e, LLVMBuildOr(e->builder, bad, ir_load(e, e->i64, e->failed), ""), e->failed);
+  if (lanes) bad = LLVMBuildAnd(e->builder, bad, emit_mask(e), "");
+  bad = LLVMBuildSExt(e->builder, bad, ir_type(e, DTYPE_INT32, lanes), "");
+  if (!lanes) bad = ir_splat(e, bad, CHECK_LANES);
+  LLVMValueRef failed = ir_load(e, ir_type(e, DTYPE_INT32, CHECK_LANES), e->failed);
+  for (int first = 0; first < MAX(lanes, 1); first += CHECK_LANES)
+    failed = LLVMBuildOr(e->builder, failed, ir_shuffle(e, bad, CHECK_LANES, first, 1), "");
+  ir_store(e, failed, e->failed);
 }
 
 LLVMValueRef emit_memory(const emitter *e, const kernel_instruction *in) {

@@ -1,0 +1,55 @@
+"""The shapes that compiled vector loops take on, which only long kernels or odd lengths reach."""
+
+import numpy as np
+
+from harness.cases import Case, case
+from harness.values import ordinary
+
+COMPILED = ["--jit never", "--jit always --threads 3"]
+
+
+def small(dtype, *shape):
+    """Whole numbers, whose sums are exact in any order."""
+    return np.random.default_rng(shape).integers(0, 9, shape).astype(dtype)
+
+
+def test_a_last_vector_that_steps_back_updates_nothing_twice(check):
+    def in_place(dtype, shape):
+        a = small(dtype, *shape)
+        code = """a = np.eval(a + 1)
+        a[{ "...", { 2, -1 } }] = a[{ "...", { 2, -1 } }] * 3
+        emit(np.eval(a) + 1)"""
+        return Case(code, {"a": a}, [np.concatenate([a[..., :1] + 2, a[..., 1:] * 3 + 4], -1)])
+
+    shapes = [(4133,), (211, 45), (300_007,)]
+    dtypes = ["uint8", "float32", "int64"]
+    check((in_place(dtype, shape) for dtype in dtypes for shape in shapes), COMPILED)
+
+
+def test_long_work_on_short_or_even_rows(check):
+    def rows(dtype, width):
+        a, b = small(dtype, 1500, 1, width), small(dtype, 3000 // width, width)
+        return case("(a * b + a):sum(2, { dtype = a.dtype })", (a * b + a).sum(1, dtype), a=a, b=b)
+
+    widths = [5, 12, 16, 27, 32, 128]
+    check((rows(dtype, width) for dtype in ["int16", "float32"] for width in widths), COMPILED)
+
+
+def test_rows_that_are_kept_from_strided_loads(check):
+    def centred(width):
+        a = ordinary("int32", (37, 7 * width))
+        code = """local x = a[{ {}, { 1, -1, 7 } }] // 3
+        emit(x - x:max { axis = 2, keepdims = true })"""
+        x = a[:, ::7] // 3
+        return Case(code, {"a": a}, [x - x.max(1, keepdims=True)])
+
+    check(map(centred, [17, 45, 131]), COMPILED)
+
+
+def test_gathers_of_whole_short_rows(check):
+    def gathered(dtype, width):
+        a, places = small(dtype, 9, width), small("int32", 1003)
+        return case("a[places + 1] * 2", a[places] * 2, a=a, places=places)
+
+    dtypes = ["uint8", "int16", "float32", "float64"]
+    check((gathered(dtype, width) for dtype in dtypes for width in (1, 2, 3, 4)), COMPILED)
