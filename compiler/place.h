@@ -13,6 +13,8 @@ typedef struct {
   size_t carried_bytes; // of host arrays that one kernel can take among its arguments
   // How many long rows, or columns, keep the device busy when none of them is shared out.
   int enough_rows, enough_columns;
+  // The bytes that stay in its caches, or 0, and the rows that keep it busy: see compiler/bands.h.
+  int64_t band_bytes, band_rows;
 } device_traits;
 
 // Sets each instruction's location, from one residence for each.

@@ -1,8 +1,11 @@
 // The compiler's road from bytecode to a plan.
 #include "compiler/plan.h"
 
+#include "compiler/bands.h"
 #include "compiler/fold.h"
 #include "compiler/lower.h"
+
+#include <string.h>
 
 typedef struct {
   plan *plan;
@@ -13,9 +16,9 @@ typedef struct {
   program program;
   graph graph;
   fusion fusion;
-  int *slot_of;       // for each value, or -1
-  int *step_of;       // for each group
-  int *made, *needed; // for each slot: the step that makes it, and the last that reads it
+  int *slot_of; // for each value, or -1
+  int *step_of; // for each group
+  slot_life *lives;
 } planner;
 
 static void assign_slots(planner *p) {
@@ -30,12 +33,11 @@ static void assign_slots(planner *p) {
     else
       p->slot_of[i] = at->reason ? ARENA_PUSH(&p->plan->arena, p->plan->slots, slot) : -1;
   }
-  p->made = ARENA_NEW(p->scratch, int, p->plan->slots.count);
-  p->needed = ARENA_NEW(p->scratch, int, p->plan->slots.count);
+  p->lives = ARENA_NEW(p->scratch, slot_life, p->plan->slots.count);
 }
 
 static void note_read(const planner *p, int slot) {
-  if (slot >= 0) p->needed[slot] = p->plan->steps.count - 1;
+  if (slot >= 0) p->lives[slot].needed = p->plan->steps.count - 1;
 }
 
 static void note_need(const planner *p, plan_step *step, int slot) {
@@ -70,10 +72,18 @@ static void add_matmul(const planner *p, plan_step *step, const value *v) {
       call->batch.sizes[axis] = result->sizes[axis];
       if (axis >= missing) matrix->batch_strides[axis] = own.batch_strides[axis - missing];
     }
-    step->factors[i] =
-        lower_access(&p->plan->arena, p->slot_of[at.base], v->type.dtype, at.position);
-    note_need(p, step, step->factors[i].slot);
+    kernel_access *access = &step->matrices[i];
+    *access = lower_access(&p->plan->arena, p->slot_of[at.base], v->type.dtype, at.position);
+    memcpy(access->strides, matrix->batch_strides, sizeof matrix->batch_strides);
+    access->strides[call->batch.rank + i] = matrix->row_stride;
+    access->strides[call->batch.rank + i + 1] = matrix->column_stride;
+    note_need(p, step, access->slot);
   }
+  kernel_access *out = &step->matrices[2];
+  *out = (kernel_access){p->slot_of[v - p->graph.values.items], v->type.dtype};
+  shape_strides(result, out->strides);
+  out->strides[result->rank - 1] = 0;
+  out->strides[result->rank] = 1;
   step->matmul = call;
 }
 
@@ -167,13 +177,14 @@ static void add_outputs(const planner *p) {
     if (!at->reason || at->holder != i || v->kind == VALUE_INPUT) continue;
     int slot = p->slot_of[i];
     if (at->group >= 0) {
-      p->made[slot] = p->step_of[at->group];
+      p->lives[slot].made = p->step_of[at->group];
       note_instruction(p, at->group, v->instruction);
     }
-    ARENA_PUSH(&p->plan->arena, p->plan->steps.items[p->made[slot]].outputs, slot);
+    ARENA_PUSH(&p->plan->arena, p->plan->steps.items[p->lives[slot].made].outputs, slot);
   }
   for (int slot = 0; slot < p->plan->slots.count; slot++)
-    ARENA_PUSH(&p->plan->arena, p->plan->steps.items[MAX(p->made[slot], p->needed[slot])].finished,
+    ARENA_PUSH(&p->plan->arena,
+               p->plan->steps.items[MAX(p->lives[slot].made, p->lives[slot].needed)].finished,
                slot);
 }
 
@@ -187,11 +198,12 @@ static void add_results(const planner *p) {
     if (in->op == OP_OUTPUT) asked[in->operands[0]] = true;
     if (slot < 0 || in->op == OP_OUTPUT || ops[in->op].class == CLASS_LEAF || in->location.is_guest)
       continue;
+    p->lives[slot].is_asked |= asked[i];
     const plan_slot *holder = &p->plan->slots.items[slot];
     bool is_shared =
         holder->instruction != i && (holder->input >= 0 || ops[in->op].class == CLASS_VIEW);
     if (asked[i] || !is_shared)
-      ARENA_PUSH(&p->plan->arena, p->plan->steps.items[p->made[slot]].results,
+      ARENA_PUSH(&p->plan->arena, p->plan->steps.items[p->lives[slot].made].results,
                  (plan_result){i, slot});
   }
 }
@@ -217,6 +229,8 @@ static bool compile(void *context) {
   add_steps(p, lower_groups(p->scratch, &p->graph, &p->fusion, p->slot_of, options->traits));
   add_outputs(p);
   add_results(p);
+  if (!(options->disabled & PASS_FUSE))
+    plan_find_bands(p->plan, p->lives, &options->traits[DEVICE_HOST]);
   if (options->disabled & PASS_REUSE) return true;
   VEC_EACH (step, p->plan->steps) plan_find_reuses(p->plan, step);
   return true;

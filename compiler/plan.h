@@ -17,7 +17,16 @@ typedef struct {
   int instruction; // that it comes from
   store_reason reason;
   location location; // where it is made
+  bool is_band;      // it holds one band at a time
 } plan_slot;
+
+// The steps from `first` to `last` run once for each band (compiler/bands.h). A band has one place
+// on each of these outer axes but the last, and `length` places on that.
+typedef struct {
+  int first, last;
+  shape axes;
+  int64_t length;
+} band_grid;
 
 // An output may take over the buffer of `donor`, which no later step reads, if nothing outside the
 // plan holds that buffer and each of `reads` turns out to start where `write` does.
@@ -37,8 +46,9 @@ typedef struct {
   VEC(int) needs;        // slots that must be in that device's memory
   VEC(int) outputs;      // slots
   VEC(kernel *) kernels; // one, or one for each piece of a concatenation
-  const matmul_call *matmul;
-  kernel_access factors[2]; // of the matmul
+  matmul_call *matmul;
+  kernel_access matrices[3]; // its factors and its result, along the batch's axes, m, k and n
+  const band_grid *bands;
   const routine_call *routine;
   int inputs[2];      // of the routine: slots, or -1
   int moved;          // of a transfer: the slot whose buffer the output shares; or -1

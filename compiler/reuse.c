@@ -1,7 +1,8 @@
 // Buffer reuse: which outputs may be written over which operands.
 //
-// It is safe when each element of the operand is read only in the iteration that overwrites it, and
-// the kernel cannot fail halfway. Whether the buffer is free to take is known only at run time.
+// It is safe when each element of the operand is read only in the iteration that overwrites it, or
+// in an earlier pass over its row, and the kernel cannot fail halfway. Whether the buffer is free
+// to take is known only at run time.
 #include "compiler/plan.h"
 
 #include <string.h>
@@ -23,14 +24,30 @@ static const kernel_instruction *final_store(const kernel *k) {
   return last;
 }
 
+// Whether the load is part of an earlier pass over the very row that the store then writes.
+static bool is_earlier_pass(const kernel *k, const kernel_instruction *load,
+                            const kernel_instruction *store) {
+  int early = kernel_loop_of(load), late = kernel_loop_of(store);
+  if (early < 0 || late < 0 || k->axes[early].parent != k->axes[late].parent ||
+      k->axes[early].extent != k->axes[late].extent || k->axes[early].stage >= k->axes[late].stage)
+    return false;
+  kernel_access read = k->accesses.items[load->target];
+  read.strides[late] = read.strides[early];
+  read.strides[early] = 0;
+  return !memcmp(read.strides, k->accesses.items[store->target].strides, sizeof read.strides);
+}
+
+// On the host, one thread makes all the passes over a row.
 static bool collect_reads(plan *plan, const kernel *k, const kernel_instruction *store,
-                          plan_reuse *reuse) {
+                          bool is_on_host, plan_reuse *reuse) {
   const kernel_access *write = &k->accesses.items[store->target];
   VEC_EACH (in, k->code) {
     if (!kernel_op_accesses(in->op) || k->accesses.items[in->target].slot != reuse->donor) continue;
     if (in->op != K_LOAD || store->op != K_STORE ||
-        dtype_size(in->dtype) != dtype_size(store->dtype) ||
-        memcmp(k->accesses.items[in->target].strides, write->strides, sizeof write->strides) != 0)
+        dtype_size(in->dtype) != dtype_size(store->dtype))
+      return false;
+    if (memcmp(k->accesses.items[in->target].strides, write->strides, sizeof write->strides) != 0 &&
+        !(is_on_host && is_earlier_pass(k, in, store)))
       return false;
     ARENA_PUSH(&plan->arena, reuse->reads, in->target);
   }
@@ -54,12 +71,15 @@ void plan_find_reuses(plan *plan, plan_step *step) {
   if (!store || k->checks.count || kernel_has_segments(k) || is_long(k, store)) return;
   int output = k->accesses.items[store->target].slot;
   size_t bytes = array_type_bytes(&plan->slots.items[output].type);
+  if (step->bands && !plan->slots.items[output].is_band) return; // a band may repeat rows
   VEC_EACH (donor, step->finished) {
+    if (step->bands && !plan->slots.items[*donor].is_band) continue;
     if ((step->base >= 0 && *donor != step->base) ||
         contains(step->outputs.items, step->outputs.count, *donor) ||
         array_type_bytes(&plan->slots.items[*donor].type) != bytes)
       continue;
     plan_reuse reuse = {output, *donor, .write = store->target};
-    if (collect_reads(plan, k, store, &reuse)) ARENA_PUSH(&plan->arena, step->reuses, reuse);
+    if (collect_reads(plan, k, store, step->device == DEVICE_HOST, &reuse))
+      ARENA_PUSH(&plan->arena, step->reuses, reuse);
   }
 }

@@ -1,6 +1,7 @@
 // The plan for some arrays, as text: a summary, each transfer and kernel in turn, and the bytecode.
 #include "vm/explain.h"
 
+#include "compiler/bands.h"
 #include "vm/describe.h"
 #include "vm/liveness.h"
 #include "vm/residency.h"
@@ -197,6 +198,10 @@ static bool print_step(explainer *e, const plan_step *step) {
   VEC_EACH (need, step->needs) print_transfer(e, *need, step->device);
   text_printf(e->out, "\n");
   print_headings(e, step);
+  if (step->bands)
+    text_printf(e->out,
+                "  runs    once for each of %" PRId64 " bands of rows, which stay in the cache\n",
+                bands_count(step->bands));
   text_printf(e->out, "  lines   ");
   describe_lines(e->out, &e->run, step);
   text_printf(e->out, "\n");

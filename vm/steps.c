@@ -1,6 +1,8 @@
 // Running a plan's steps.
 #include "vm/steps.h"
 
+#include "compiler/bands.h"
+
 // Below this, finding out whether a buffer is free costs more than taking a new one.
 enum { SMALLEST_REUSED = 4096 };
 
@@ -126,13 +128,48 @@ static void share_buffer(const plan_run *x, const plan_step *step) {
 static bool call_library(const plan_run *x, const plan_step *step) {
   int on = step->device;
   device *d = x->vm->devices.items[on];
-  void *out = data_of(x, step->outputs.items[0], on);
   if (step->matmul)
-    return d->backend->matmul(d, step->matmul, address_of(x, &step->factors[0], on),
-                              address_of(x, &step->factors[1], on), out, &x->vm->error);
+    return d->backend->matmul(d, step->matmul, address_of(x, &step->matrices[0], on),
+                              address_of(x, &step->matrices[1], on),
+                              address_of(x, &step->matrices[2], on), &x->vm->error);
+  void *out = data_of(x, step->outputs.items[0], on);
   const void *second = step->inputs[1] < 0 ? NULL : data_of(x, step->inputs[1], on);
   return d->backend->routine(d, step->routine, data_of(x, step->inputs[0], on), second, out,
                              &x->vm->error);
+}
+
+static bool bring_needs(const plan_run *x, const plan_step *step) {
+  VEC_EACH (need, step->needs) {
+    const bound_slot *slot = &x->slots[*need];
+    if (!buffer_is_on(slot->buffer, step->device) &&
+        !transfer_buffer(x->vm, slot->buffer, step->device, slot->boundary))
+      return false;
+  }
+  return true;
+}
+
+static bool perform(plan_run *x, const plan_step *step) {
+  VEC_EACH (k, step->kernels)
+    if (!launch(x, *k, step->device)) return false;
+  return !(step->matmul || step->routine) || call_library(x, step);
+}
+
+// The first step of a chain does the work of them all.
+static bool run_bands(plan_run *x, const plan_step *first) {
+  const band_grid *grid = first->bands;
+  const plan_step *last = &x->plan->steps.items[grid->last];
+  if (first != &x->plan->steps.items[grid->first]) return true;
+  for (const plan_step *step = first; step <= last; step++)
+    if (!bring_needs(x, step) || !allocate_outputs(x, step)) return false;
+  x->overwrites = false; // nothing but a band
+  task *const *tasks = x->next_task;
+  for (int64_t band = 0, count = bands_count(grid); band < count; band++) {
+    bands_starts(grid, band, x->starts + x->plan->starts.count);
+    x->next_task = tasks;
+    for (const plan_step *step = first; step <= last; step++)
+      if (!stop_check(&x->vm->stop, &x->vm->error) || !perform(x, step)) return false;
+  }
+  return true;
 }
 
 bool steps_run(plan_run *x, const plan_step *step) {
@@ -140,17 +177,9 @@ bool steps_run(plan_run *x, const plan_step *step) {
     share_buffer(x, step);
     return true;
   }
-  if (!stop_check(&x->vm->stop, &x->vm->error)) return false;
-  VEC_EACH (need, step->needs) {
-    const bound_slot *slot = &x->slots[*need];
-    if (!buffer_is_on(slot->buffer, step->device) &&
-        !transfer_buffer(x->vm, slot->buffer, step->device, slot->boundary))
-      return false;
-  }
-  if (!allocate_outputs(x, step)) return false;
-  VEC_EACH (k, step->kernels)
-    if (!launch(x, *k, step->device)) return false;
-  return !(step->matmul || step->routine) || call_library(x, step);
+  if (step->bands) return run_bands(x, step);
+  return stop_check(&x->vm->stop, &x->vm->error) && bring_needs(x, step) &&
+         allocate_outputs(x, step) && perform(x, step);
 }
 
 bool steps_begin(plan_run *x, const cached_plan *cached) {
@@ -158,13 +187,13 @@ bool steps_begin(plan_run *x, const cached_plan *cached) {
   const plan *p = x->plan = &cached->plan;
   if (!VEC_RESERVE(vm->slots, p->slots.count) ||
       !VEC_RESERVE(vm->pointers, 1 + p->most_accesses + p->queued_checks) ||
-      !VEC_RESERVE(vm->words, 1 + p->starts.count + p->most_accesses + p->most_uniforms))
+      !VEC_RESERVE(vm->words, MAX_RANK + p->starts.count + p->most_accesses + p->most_uniforms))
     return error_no_memory(&vm->error);
   x->slots = vm->slots.items;
   x->next_task = cached->tasks;
   x->next_check = vm->check_doubts.items;
   x->starts = vm->words.items;
-  x->origins = x->starts + p->starts.count;
+  x->origins = x->starts + p->starts.count + MAX_RANK; // after a band's starts
   x->uniforms = (scalar *)x->origins + p->most_accesses;
   for (int i = 0; i < p->slots.count; i++) x->slots[i].buffer = NULL;
   for (int i = 0; i < p->starts.count; i++) {

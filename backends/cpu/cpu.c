@@ -11,6 +11,7 @@
 static const double element_time = 0.15, dispatch_time = 6;
 
 enum { THREADED_COPY = 1 << 20, ENOUGH_ROWS = 64 };
+enum { BAND_BYTES = 512 << 10, BAND_ROWS = 256 }; // for each thread
 
 static void close_cpu(device *d) {
   cpu *self = (cpu *)d;
@@ -38,10 +39,13 @@ static device *open_cpu(const backend_host *host, int number, error_info *error)
   cpu *self = memory_zeroed(sizeof *self);
   if (self) {
     const instruction_set *isa = cpu_instruction_set();
-    *self = (cpu){{&cpu_backend, "cpu", {isa->has_fma, 0, ENOUGH_ROWS, ENOUGH_ROWS}},
-                  *host,
-                  isa,
-                  .pool = pool_open(host->pool_memory)};
+    device_traits traits = {isa->has_fma,
+                            0,
+                            ENOUGH_ROWS,
+                            ENOUGH_ROWS,
+                            (int64_t)BAND_BYTES * host->threads,
+                            (int64_t)BAND_ROWS * host->threads};
+    *self = (cpu){{&cpu_backend, "cpu", traits}, *host, isa, .pool = pool_open(host->pool_memory)};
     if (self->pool) return &self->device;
     close_cpu(&self->device);
   }
