@@ -24,6 +24,14 @@ static struct {
   _Atomic(jit *) jit;
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
+static void lock_cache(void) { pthread_mutex_lock(&cache.lock); }
+static void unlock_cache(void) { pthread_mutex_unlock(&cache.lock); }
+
+// A child must not inherit the lock from a thread that it lacks.
+__attribute__((constructor)) static void watch_forks(void) {
+  pthread_atfork(lock_cache, unlock_cache, unlock_cache);
+}
+
 static code **find(digest key) {
   code **link = &cache.buckets[key.low % BUCKETS];
   while (*link && memcmp(&(*link)->key, &key, sizeof key) != 0) link = &(*link)->next_in_bucket;

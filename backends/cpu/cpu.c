@@ -83,7 +83,7 @@ static bool copy(device *d, void *to, const void *from, const copy_box *given, e
   copy_box squeezed = *given, *box = &squeezed; // a column is one run, and not a run for each row
   while (box->sizes.rank > 1 && box->sizes.sizes[box->sizes.rank - 1] == 1) box->sizes.rank--;
   int64_t count = shape_count(&box->sizes);
-  int threads = ((cpu *)d)->host.threads;
+  int threads = cpu_threads((cpu *)d);
   if (threads == 1 || count * box->element_size < THREADED_COPY) {
     copy_part(to, from, box, 0, count);
     return true;
@@ -156,7 +156,7 @@ static bool matmul(device *d, const matmul_call *call, const void *a, const void
                    error_info *error) {
   cpu *self = (cpu *)d;
   self->host.counters->kernels++;
-  return cpu_matmul(&self->libraries, self->host.threads, call, a, b, out, error);
+  return cpu_matmul(&self->libraries, cpu_threads(self), call, a, b, out, error);
 }
 
 static bool run_routine(device *d, const routine_call *call, const void *a, const void *b,
@@ -168,7 +168,7 @@ static bool run_routine(device *d, const routine_call *call, const void *a, cons
                                                    [ROUTINE_ACCUMULATE] = routine_accumulate};
   cpu *self = (cpu *)d;
   self->host.counters->kernels++;
-  routine r = {*call, a, b, out, {self->host.threads, self->host.threads}, self->pool, self->isa};
+  routine r = {*call, a, b, out, {cpu_threads(self), cpu_threads(self)}, self->pool, self->isa};
   return kinds[call->kind](&r) || error_no_memory(error);
 }
 

@@ -5,6 +5,7 @@
 #include "backends/cpu/interpreter.h"
 #include "backends/cpu/matmul.h"
 #include "backends/cpu/pool.h"
+#include "base/fork.h"
 
 typedef struct {
   device device;
@@ -15,6 +16,9 @@ typedef struct {
   char *scratch; // shared out among a launch's threads
   size_t scratch_size;
 } cpu;
+
+// OpenMP's threads do not survive a fork, and the child would wait for them for ever.
+static inline int cpu_threads(const cpu *self) { return fork_depth() ? 1 : self->host.threads; }
 
 // How a launch is cut up: `pieces` runs of `length` iterations of one axis.
 typedef struct {

@@ -4,6 +4,7 @@
 #include "backends/cpu/move.h"
 #include "backends/cpu/pairwise.h"
 #include "backends/cpu/team.h"
+#include "base/float_mode.h"
 
 #include <omp.h>
 
@@ -91,6 +92,7 @@ static bool run_pieces(const task *t, compiled_kernel function, char *partials, 
 #pragma omp parallel num_threads(team)
   if (omp_get_thread_num() < d->threads) {
     int thread = omp_get_thread_num();
+    femode_t mode = float_mode_enter();
     run_arguments arguments = t->arguments;
     arguments.scratch += t->scratch_size * (size_t)thread;
     arguments.phase = size ? PHASE_PARTIAL : PHASE_WHOLE;
@@ -104,6 +106,7 @@ static bool run_pieces(const task *t, compiled_kernel function, char *partials, 
         if (!cpu_run_part(t, function, &arguments)) succeeded = false;
       }
     }
+    float_mode_leave(mode);
   }
   return succeeded;
 }
@@ -135,7 +138,7 @@ static size_t partials_bytes(const task *t) {
 static bool run_divided(const cpu *self, const task *t, compiled_kernel function) {
   char *partials = self->scratch + t->scratch_size * (size_t)t->division.threads;
   memset(partials, 0, partials_bytes(t));
-  if (!run_pieces(t, function, partials, self->host.threads)) return false;
+  if (!run_pieces(t, function, partials, cpu_threads(self))) return false;
   if (!t->division.partials_size) return true;
   combine_partials(self, t, partials);
   run_arguments arguments = t->arguments;

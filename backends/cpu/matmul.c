@@ -6,6 +6,7 @@
 
 #include "backends/cpu/matmul_module.h"
 #include "backends/module.h"
+#include "base/float_mode.h"
 #include "base/memory.h"
 
 #include <omp.h>
@@ -205,8 +206,11 @@ static bool run_job(const library *library, job *job, int threads) {
   if (job->workers == 1) return run_share(library, job, 0);
   bool done = true;
 #pragma omp parallel for num_threads(threads) schedule(static, 1) reduction(&& : done)
-  for (int worker = 0; worker < job->workers; worker++)
+  for (int worker = 0; worker < job->workers; worker++) {
+    femode_t mode = float_mode_enter();
     done = run_share(library, job, worker) && done;
+    float_mode_leave(mode);
+  }
   return done;
 }
 

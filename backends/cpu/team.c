@@ -1,6 +1,7 @@
 // Sharing a range of work among threads.
 #include "backends/cpu/team.h"
 
+#include "base/float_mode.h"
 #include "base/memory.h"
 
 #include <omp.h>
@@ -24,8 +25,10 @@ void team_run(team t, int64_t count, int64_t length, piece_job job, void *contex
 #pragma omp parallel num_threads(t.size)
   {
     int thread = omp_get_thread_num();
+    femode_t mode = float_mode_enter();
     for (int64_t i; thread < t.threads && (i = next++) * length < count;)
       job(context, piece_of(count, length, i, thread));
+    float_mode_leave(mode);
   }
 }
 

@@ -20,10 +20,9 @@ static neap_status call_host(lua_State *L, const host_function *f, neap_array **
   lua_State *before = s->current;
   s->current = L;
   api_forget_error(host);
-  fesetmode(&host->call->host_mode);
+  float_mode_leave(host->call->host_mode);
   neap_status status = f->function(host, f->context, arrays, count, arrays + count);
-  fegetmode(&host->call->host_mode);
-  fesetmode(FE_DFL_MODE);
+  host->call->host_mode = float_mode_enter();
   s->current = before;
   s->binding->L = L;
   return status;
@@ -44,6 +43,15 @@ static bool take_results(const host_function *f, neap_array *const *results) {
   return true;
 }
 
+// Each level of calls back and forth adds to the front of a message, and the cause is at its end.
+static bool relay_failure(neap_vm *host, neap_status status) {
+  enum { LONGEST = 600 };
+  const char *message = *neap_error(host) ? neap_error(host) : "it failed, and gave no message";
+  size_t length = strcspn(message, "\n"), cut = length > LONGEST ? length - LONGEST : 0;
+  return error_set(&host->vm->error, status == NEAP_ERROR_MEMORY ? ERROR_MEMORY : ERROR_INVALID,
+                   "%s%.*s", cut ? "..." : "", (int)(length - cut), message + cut);
+}
+
 // No Lua error may pass through here, where the host's arrays are held. It turns the last `count`
 // temporaries into the results.
 static bool exchange(call *c, const host_function *f, neap_array **arrays, int count,
@@ -55,11 +63,7 @@ static bool exchange(call *c, const host_function *f, neap_array **arrays, int c
     done = (arrays[i] = api_array_of(host, c->vm->temporaries.items[c->temporaries + i]));
   node_drop_temporaries(c->vm, c->temporaries);
   neap_status status = done ? call_host(c->L, f, arrays, count) : NEAP_OK;
-  if (status != NEAP_OK) {
-    const char *message = *neap_error(host) ? neap_error(host) : "it failed, and gave no message";
-    done = error_set(&c->vm->error, status == NEAP_ERROR_MEMORY ? ERROR_MEMORY : ERROR_INVALID,
-                     "%.*s", (int)strcspn(message, "\n"), message);
-  }
+  if (status != NEAP_OK) done = relay_failure(host, status);
   done = stop_check(&c->vm->stop, &c->vm->error) && done && take_results(f, results);
   for (int i = 0; i < f->result_count && done; i++) are_lua_values[i] = results[i]->is_lua_value;
   for (int i = 0; i < count + f->result_count; i++) neap_array_free(arrays[i]);

@@ -2,13 +2,13 @@
 // only programs makes no Lua state.
 #pragma once
 
+#include "base/float_mode.h"
 #include "include/neap.h"
 #include "vm/api/deadline.h"
 #include "vm/borrow.h"
 #include "vm/budget.h"
 #include "vm/record.h"
 
-#include <fenv.h>
 #include <pthread.h>
 
 // One call from the host that may run work.

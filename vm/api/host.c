@@ -211,11 +211,9 @@ neap_status api_begin(api_call *call, neap_vm *host, const char *function) {
     if (limit > 0 && !deadline_start(&host->deadline, &vm->stop, limit, &vm->error))
       return api_outcome(host, false);
   }
-  *call = (api_call){host, host->call, vm->temporaries.count, host->loans.count};
+  *call =
+      (api_call){host, host->call, vm->temporaries.count, host->loans.count, float_mode_enter()};
   host->call = call;
-  // An audio thread, say, flushes subnormal numbers to zero, which would change results.
-  fegetmode(&call->host_mode);
-  fesetmode(FE_DFL_MODE);
   if (host->front_end.state) host->front_end.enter(host->front_end.state);
   return NEAP_OK;
 }
@@ -224,7 +222,7 @@ neap_status api_end(api_call *call, neap_status status) {
   neap_vm *host = call->host;
   node_drop_temporaries(host->vm, call->temporaries);
   if (!api_end_loans(host, call->loans) && status == NEAP_OK) status = api_outcome(host, false);
-  fesetmode(&call->host_mode);
+  float_mode_leave(call->host_mode);
   host->call = call->outer;
   if (host->call) return status;
   deadline_cancel(host->deadline);
