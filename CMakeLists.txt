@@ -77,6 +77,9 @@ if(CUDAToolkit_FOUND)
   add_dependencies(gpu_probe neap-cuda)
 endif()
 
+add_executable(bench_embedding EXCLUDE_FROM_ALL scripts/benchmarks/embedding.c)
+target_link_libraries(bench_embedding PRIVATE neap_shared)
+
 include(cmake/install.cmake)
 
 if(BUILD_TESTING AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)

@@ -33,6 +33,9 @@ endfunction()
 
 file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
   */*_test.c */*_test.lua */*_test.py)
+if(NEAP_SANITIZE OR NEAP_SANITIZE_THREADS) # a host that is not instrumented cannot load the library
+  list(FILTER files EXCLUDE REGEX "^install/")
+endif()
 foreach(file ${files})
   string(REGEX REPLACE "_test\\.[a-z]+$" "" name ${file})
   set(neap $<TARGET_FILE:neap>)

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from embedding import print_embedding
 from operation_tables import print_growth, print_operations
 from operations import OPERATIONS
 from processes import HERE, WARM_HEAP, run_for_figures
@@ -31,6 +32,8 @@ OVERHEADS = {
     "copying": "x[i] = x[i - 1] + 1 20,000 times, in 10^7 elements",
     "unseen_buffers": "2,000 arrays of 40 MB, with no collectgarbage",
 }
+# Tables that measure and print themselves.
+TABLES = {"embedding": print_embedding}
 
 
 class Timing(NamedTuple):
@@ -134,7 +137,8 @@ def print_overheads(names: list[str], neap: list[str]) -> dict[str, Overhead]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    rows, built = [*WORKLOADS, *OPERATIONS, *OVERHEADS], str(HERE.parents[1] / "build/neap")
+    rows = [*WORKLOADS, *OPERATIONS, *OVERHEADS, *TABLES]
+    built = str(HERE.parents[1] / "build/neap")
     parser.add_argument("names", nargs="*", default=rows, help=f"default: {', '.join(rows)}")
     parser.add_argument(
         "--neap", type=shlex.split, default=[built], help="the command, with any options"
@@ -176,6 +180,7 @@ def main() -> int:
     if (contests or singles) and solos:
         print()
     overheads = print_overheads(solos, arguments.neap) if solos else {}
+    tables = {name: TABLES[name]() for name in arguments.names if name in TABLES}
     if arguments.json:
         figures = {
             "workloads": {
@@ -184,6 +189,7 @@ def main() -> int:
             "operations": operations,
             "growth": growth,
             "overheads": {name: overhead._asdict() for name, overhead in overheads.items()},
+            **tables,
         }
         arguments.json.write_text(json.dumps(figures, indent=1))
     all_ran = all("neap" in row for row in timings.values()) and overheads.keys() == set(solos)
