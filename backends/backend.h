@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/stop.h"
 #include "base/text.h"
+#include "base/trace.h"
 #include "compiler/kernel.h"
 #include "compiler/matmul.h"
 #include "compiler/place.h"
@@ -41,6 +42,7 @@ typedef struct {
   device_traits traits;
   uint64_t queued;   // grows with each piece of work
   uint64_t finished; // a value of `queued` up to which the work is known to be done
+  trace *trace;      // the VM's, or NULL
 } device;
 
 // A kernel made ready for one device.
@@ -117,6 +119,7 @@ struct backend {
   void (*poll)(device *device);                    // moves `finished` on, and never waits
   // Words that both the host and kernels can reach at this address, until the device is closed.
   status_word *(*allocate_statuses)(device *device, int count, error_info *error);
+  void (*end_trace)(device *device); // waits, and adds the work that the trace still lacks
 };
 
 extern const backend cpu_backend;

@@ -77,6 +77,13 @@ NEAP_API const char *neap_error(const neap_vm *vm);
  * thread or signal handler may call this while the VM is open. */
 NEAP_API void neap_interrupt(neap_vm *vm);
 
+/* Writes what the VM does from now on to `path`, as Chrome's trace JSON. One trace runs at a time.
+ * Both may be called from a host function. neap_close also stops it, but reports nothing. */
+NEAP_API neap_status neap_trace_start(neap_vm *vm, const char *path);
+
+/* Waits for the work that a GPU has queued, and closes the file. Fails if a write to it did. */
+NEAP_API neap_status neap_trace_stop(neap_vm *vm);
+
 /* ---- Arrays ---- */
 
 typedef enum neap_dtype {

@@ -23,6 +23,8 @@ static size_t heap_bytes(void *context) {
 static int close_binding(lua_State *L) {
   binding *b = lua_touserdata(L, 1);
   if (b->vm) b->vm->collector = (collector){0};
+  // The activity's name may be a string of Lua's.
+  if (b->vm && b->vm->trace) trace_switch(b->vm->trace, &(trace_activity){TRACE_LOAD, "exit"});
   b->vm = NULL;
   text_free(&b->text);
   return 0;

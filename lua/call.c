@@ -2,6 +2,7 @@
 #include "lua/call.h"
 
 #include "base/escape.h"
+#include "lua/tracing.h"
 #include "vm/residency.h"
 
 #include <stdarg.h>
@@ -19,6 +20,13 @@ static bool is_users(const lua_Debug *frame) { return frame->what[0] != 'C' && !
 bool is_called_by_library(lua_State *L) {
   lua_Debug frame;
   return lua_getstack(L, 1, &frame) && lua_getinfo(L, "S", &frame) && is_library(&frame);
+}
+
+bool is_in_library(lua_State *L) {
+  lua_Debug frame;
+  for (int level = 0; lua_getstack(L, level, &frame) && lua_getinfo(L, "S", &frame); level++)
+    if (frame.what[0] != 'C') return is_library(&frame);
+  return false;
 }
 
 // Gives the level of the innermost frame of the user's, or of the stack's end.
@@ -132,7 +140,7 @@ static int enter_c(lua_State *L) {
   call c = begin(L, f->name, f->most);
   c.function = f;
   if (f->most != ANY_NUMBER) lua_settop(L, f->most);
-  int results = f->run(&c);
+  int results = c.vm->trace ? tracing_call(&c, f->name, f->run) : f->run(&c);
   node_drop_temporaries(c.vm, c.temporaries);
   return results;
 }
@@ -163,14 +171,19 @@ static void settle_results(const call *c) {
   }
 }
 
-static int enter_wrapped(lua_State *L) {
-  call c = begin(L, lua_tostring(L, lua_upvalueindex(UP_NAME)),
-                 (int)lua_tointeger(L, lua_upvalueindex(UP_MOST)));
+static int run_wrapped(call *c) {
+  lua_State *L = c->L;
   lua_pushvalue(L, lua_upvalueindex(UP_BODY));
   lua_insert(L, 1);
   lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
-  settle_results(&c);
+  settle_results(c);
   return lua_gettop(L);
+}
+
+static int enter_wrapped(lua_State *L) {
+  const char *name = lua_tostring(L, lua_upvalueindex(UP_NAME));
+  call c = begin(L, name, (int)lua_tointeger(L, lua_upvalueindex(UP_MOST)));
+  return c.vm->trace ? tracing_call(&c, name, run_wrapped) : run_wrapped(&c);
 }
 
 void note_site(call *c) {

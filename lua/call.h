@@ -66,6 +66,9 @@ void note_site(call *c);
 // Whether the running function was called by lua/lib, and not by the script.
 bool is_called_by_library(lua_State *L);
 
+// Whether the innermost Lua function is lua/lib's.
+bool is_in_library(lua_State *L);
+
 // The innermost frame of the user's from this level on, if there is one.
 bool find_user_frame(lua_State *L, int level, lua_Debug *frame);
 // The kind of the error at `index` if Neap raised it, and else ERROR_NONE.

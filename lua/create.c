@@ -41,6 +41,7 @@ int return_entered(call *c, node *n, int device) {
 }
 
 static int frombytes(call *c) {
+  trace_relabel(c->vm->trace, TRACE_LOAD, "frombytes");
   size_t length;
   const char *bytes = argument_string(c, 1, "the bytes", &length);
   array_type type = {argument_dtype(c, 2)};

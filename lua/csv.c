@@ -230,6 +230,7 @@ static int loadcsv(call *c) {
   int device = optional_device(c, push_option(c, 2, "device"));
   csv_options options = load_options(c, 2);
   note_site(c);
+  trace_relabel(c->vm->trace, TRACE_LOAD, "read a file");
   array_type type;
   csv_reader **reader = push_reader(c->L);
   if (!(*reader = csv_open(path, &options, &type, &c->vm->error))) fail_from_vm(c);
@@ -266,6 +267,7 @@ static int savecsv(call *c) {
   char separator = separator_option(c, push_option(c, 3, "separator"));
   const csv_text *names = names_option(c, push_option(c, 3, "names"), width);
   read_node(c, a);
+  trace_relabel(c->vm->trace, TRACE_LOAD, "write a file");
   if (!csv_save(path, &a->value.type, node_data(a), names, separator ? separator : ',',
                 &c->vm->error))
     fail_from_vm(c);

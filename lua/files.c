@@ -55,6 +55,7 @@ static int load(call *c) {
   const char *path = argument_path(c, 1);
   int device = lua_isnil(c->L, 2) ? c->vm->default_device : argument_device(c, 2);
   note_site(c);
+  trace_relabel(c->vm->trace, TRACE_LOAD, "read a file");
   loader l = {c->vm};
   array_sink sink = {allocate, &l};
   format_id format = FORMAT_PNG;
@@ -90,6 +91,7 @@ static int save(call *c) {
   size_t count = lua_rawlen(c->L, ARRAYS);
   file_entry *entries = lua_newuserdatauv(c->L, count * sizeof *entries, 0);
   for (size_t i = 0; i < count; i++) entries[i] = read_entry(c, ARRAYS, NAMES, (lua_Integer)i + 1);
+  trace_relabel(c->vm->trace, TRACE_LOAD, "write a file");
   file_contents contents = {entries, count, lua_toboolean(c->L, COMPRESSED)};
   if (!files_save(path, format, &contents, &c->vm->error)) fail_from_vm(c);
   return 0;

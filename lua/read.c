@@ -57,6 +57,7 @@ static void push_level(lua_State *L, const node *n, int depth, int64_t *next) {
 static int totable(call *c) {
   const shape *of = node_shape(argument_array(c, 1));
   int64_t cells = 1, next = 0;
+  trace_relabel(c->vm->trace, TRACE_LOAD, "totable");
   for (int i = 0; i < of->rank && of->sizes[i]; i++) cells *= of->sizes[i];
   if (cells >= INT_MAX)
     fail(c, "shape %s is too large for a table: the limit is 2^31 - 2 elements",
@@ -66,6 +67,7 @@ static int totable(call *c) {
 }
 
 static int tobytes(call *c) {
+  trace_relabel(c->vm->trace, TRACE_LOAD, "tobytes");
   const node *n = read_pinned(c, 1);
   lua_pushlstring(c->L, node_data(n), node_bytes(n));
   return 1;

@@ -9,7 +9,9 @@
 bool buffer_add_copy(vm *vm, buffer *b, int device_id) {
   device *d = vm->devices.items[device_id];
   if (!budget_check_buffer(vm, b->bytes)) return false;
+  int64_t began = trace_now(vm->trace);
   b->copies[device_id] = d->backend->allocate(d, b->bytes, &vm->error);
+  trace_part(vm->trace, "memory", "allocate", began, b->bytes);
   if (!b->copies[device_id]) return false;
   b->valid |= 1U << device_id;
   vm->stats.bytes += b->bytes;
@@ -30,7 +32,9 @@ void buffer_drop_copy(vm *vm, buffer *b, int device_id) {
     return;
   }
   device *d = vm->devices.items[device_id];
+  int64_t began = trace_now(vm->trace);
   d->backend->release(d, b->copies[device_id], b->bytes);
+  trace_part(vm->trace, "memory", "release", began, b->bytes);
   vm->stats.bytes -= b->bytes;
 }
 
@@ -65,6 +69,7 @@ buffer *buffer_new(vm *vm, const array_type *type, int device) {
   }
   b->references = 1;
   b->valid = 0;
+  b->departure = (site){0};
   b->bytes = array_type_bytes(type);
   // No step ever reads an empty array, so it needs no device.
   if (buffer_add_copy(vm, b, b->bytes ? device : DEVICE_HOST)) return b;
@@ -82,6 +87,7 @@ borrowed_buffer *buffer_borrow(vm *vm, const void *data, size_t bytes) {
   b->buffer.references = BORROWED + 1;
   b->buffer.valid = 1U << DEVICE_HOST;
   b->buffer.bytes = bytes;
+  b->buffer.departure = (site){0};
   b->buffer.copies[DEVICE_HOST] = (void *)data;
   b->lender = (lender){0};
   return b;

@@ -19,6 +19,7 @@ typedef struct {
   int references;
   device_set valid;
   size_t bytes;
+  site departure; // for a trace: where its data, or its operands', left a GPU; else line 0
   void *copies[MOST_DEVICES]; // only those in `valid` are set
 } buffer;
 

@@ -1,6 +1,8 @@
 // Describing steps.
 #include "vm/describe.h"
 
+#include "base/escape.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -43,6 +45,10 @@ static size_t slot_bytes(const plan *p, const plan_step *step, int slot) {
 }
 
 size_t describe_bytes(const plan *p, const plan_step *step) {
+  const matmul_call *call = step->matmul;
+  if (call && step->bands)
+    return (size_t)(shape_count(&call->batch) * dtype_size(call->dtype) *
+                    (call->m * call->k + call->k * call->n + call->m * call->n));
   size_t bytes = 0;
   VEC_EACH (slot, step->needs) bytes += slot_bytes(p, step, *slot);
   VEC_EACH (slot, step->outputs) bytes += slot_bytes(p, step, *slot);
@@ -73,6 +79,16 @@ void describe_lines(text *out, const plan_run *run, const plan_step *step) {
   }
 }
 
+void describe_place(text *out, trace_place where) {
+  if (!where.file) {
+    text_printf(out, "(outside the script)");
+    return;
+  }
+  char file[512];
+  escape_text(file, sizeof file, where.file, strlen(where.file), false);
+  text_printf(out, "%s:%d", file, where.line);
+}
+
 const char *describe_store_reason(store_reason reason) {
 #define X(id, why) why,
   static const char *const reasons[] = { STORE_REASONS(X) };
@@ -87,6 +103,15 @@ amount describe_decimal(double value, int decimals) {
   amount a;
   snprintf(a.text, sizeof a.text, "%" PRId64 "%s%.*d", scaled / unit, decimals ? "." : "",
            MIN(decimals, 3), (int)(scaled % unit));
+  return a;
+}
+
+amount describe_time(int64_t nanoseconds) {
+  bool is_long = nanoseconds >= 999950000;
+  double value = (double)nanoseconds / (is_long ? 1e9 : 1e6);
+  amount a;
+  snprintf(a.text, sizeof a.text, "%.18s %s", describe_decimal(value, is_long ? 2 : 1).text,
+           is_long ? "s" : "ms");
   return a;
 }
 

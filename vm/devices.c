@@ -72,9 +72,14 @@ static int open_device(vm *vm, device_address address) {
                        vm->disk_cache,
                        load_code,
                        store_code};
+  trace_activity previous = trace_begin(vm->trace, TRACE_LOAD, name);
   const backend *kind = device_kinds[address.kind].load(&vm->error);
-  table->items[table->count] = kind ? kind->open(&host, address.number, &vm->error) : NULL;
-  return table->items[table->count] ? table->count++ : DEVICE_NONE;
+  device *opened = kind ? kind->open(&host, address.number, &vm->error) : NULL;
+  trace_end(vm->trace, &previous);
+  if (!opened) return DEVICE_NONE;
+  opened->trace = vm->trace;
+  table->items[table->count] = opened;
+  return table->count++;
 }
 
 static int open_first_usable(vm *vm) {
@@ -93,7 +98,11 @@ int devices_find(vm *vm, const char *name) {
     if (!strcmp(name, vm->devices.items[i]->name)) return i;
   device_address address;
   if (parse(name, &address)) return open_device(vm, address);
-  return devices_check_name(name, &vm->error) ? open_first_usable(vm) : DEVICE_NONE;
+  if (!devices_check_name(name, &vm->error)) return DEVICE_NONE;
+  trace_activity previous = trace_begin(vm->trace, TRACE_LOAD, "find a GPU");
+  int found = open_first_usable(vm);
+  trace_end(vm->trace, &previous);
+  return found;
 }
 
 const char *devices_name(const vm *vm, int device) {

@@ -67,9 +67,12 @@ static bool evaluate_batch(vm *vm, node *const *roots, int count, keep_policy po
 }
 
 bool evaluate(vm *vm, node *const *roots, int count, keep_policy policy) {
-  for (int first = 0; first < count; first += MOST_ROOTS)
-    if (!evaluate_batch(vm, roots + first, MIN(MOST_ROOTS, count - first), policy)) return false;
-  return true;
+  trace_activity previous = trace_begin(vm->trace, TRACE_PLAN, "plan");
+  bool done = true;
+  for (int first = 0; first < count && done; first += MOST_ROOTS)
+    done = evaluate_batch(vm, roots + first, MIN(MOST_ROOTS, count - first), policy);
+  trace_end(vm->trace, &previous);
+  return done;
 }
 
 bool evaluate_one(vm *vm, node *root) {
@@ -81,7 +84,10 @@ bool evaluate_one(vm *vm, node *root) {
 }
 
 bool evaluate_over(vm *vm, node *root, const node *victim) {
-  return snapshot_walk(vm, &root, 1) && run_snapshot(vm, KEEP_ROOTS, victim);
+  trace_activity previous = trace_begin(vm->trace, TRACE_PLAN, "plan");
+  bool done = snapshot_walk(vm, &root, 1) && run_snapshot(vm, KEEP_ROOTS, victim);
+  trace_end(vm->trace, &previous);
+  return done;
 }
 
 bool evaluate_is_done(node *n) {

@@ -69,6 +69,7 @@ bool residency_read(vm *vm, node *n) {
     if (!fetch(vm, n, DEVICE_HOST, lives_here ? n->boundary : (boundary){REASON_READ, vm->site}))
       return false;
   }
+  if (vm->trace) tracing_read(vm);
   return !n->doubt || doubt_confirm(vm, n->doubt);
 }
 

@@ -154,6 +154,10 @@ static bool perform(plan_run *x, const plan_step *step) {
   return !(step->matmul || step->routine) || call_library(x, step);
 }
 
+static bool compute(plan_run *x, const plan_step *step) {
+  return allocate_outputs(x, step) && perform(x, step);
+}
+
 // The first step of a chain does the work of them all.
 static bool run_bands(plan_run *x, const plan_step *first) {
   const band_grid *grid = first->bands;
@@ -167,7 +171,7 @@ static bool run_bands(plan_run *x, const plan_step *first) {
     bands_starts(grid, band, x->starts + x->plan->starts.count);
     x->next_task = tasks;
     for (const plan_step *step = first; step <= last; step++)
-      if (!stop_check(&x->vm->stop, &x->vm->error) || !perform(x, step)) return false;
+      if (!stop_check(&x->vm->stop, &x->vm->error) || !(x->vm->trace ? tracing_step(x, step, perform) : perform(x, step))) return false;
   }
   return true;
 }
@@ -179,7 +183,7 @@ bool steps_run(plan_run *x, const plan_step *step) {
   }
   if (step->bands) return run_bands(x, step);
   return stop_check(&x->vm->stop, &x->vm->error) && bring_needs(x, step) &&
-         allocate_outputs(x, step) && perform(x, step);
+         (x->vm->trace ? tracing_step(x, step, compute) : compute(x, step));
 }
 
 bool steps_begin(plan_run *x, const cached_plan *cached) {

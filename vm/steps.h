@@ -3,8 +3,6 @@
 
 #include "vm/vm.h"
 
-typedef struct plan_run plan_run;
-
 struct plan_run {
   vm *vm;
   const scalar *parameters;

@@ -6,11 +6,7 @@
 const char *const transfer_reasons[] = {
     [REASON_ENTER] = "enter", [REASON_TO] = "to", [REASON_READ] = "read"};
 
-bool transfer_buffer(vm *vm, buffer *b, int to, boundary boundary) {
-  if (buffer_is_on(b, to) || !b->bytes) return true;
-  if (!b->valid)
-    return error_set(&vm->error, ERROR_INVALID,
-                     "the array was the host's, and there was no memory to keep a copy of it");
+static bool move(vm *vm, buffer *b, int to, boundary boundary) {
   ledger *book = &vm->ledger;
   if (!book->entries) book->entries = memory_allocate(sizeof(ledger_entry) * LEDGER_ENTRIES);
   if (!book->entries) return error_no_memory(&vm->error);
@@ -27,6 +23,14 @@ bool transfer_buffer(vm *vm, buffer *b, int to, boundary boundary) {
   vm->stats.transfers++;
   vm->stats.transfer_bytes += b->bytes;
   return true;
+}
+
+bool transfer_buffer(vm *vm, buffer *b, int to, boundary boundary) {
+  if (buffer_is_on(b, to) || !b->bytes) return true;
+  if (!b->valid)
+    return error_set(&vm->error, ERROR_INVALID,
+                     "the array was the host's, and there was no memory to keep a copy of it");
+  return vm->trace ? tracing_transfer(vm, b, to, boundary, move) : move(vm, b, to, boundary);
 }
 
 int ledger_length(const ledger *book) { return (int)MIN(book->count, LEDGER_ENTRIES); }

@@ -35,6 +35,7 @@ vm *vm_open(const vm_options *options, error_info *error) {
 }
 
 void vm_close(vm *vm) {
+  tracing_stop(vm, NULL);
   node_drop_temporaries(vm, 0);
   node_free_spares(vm);
   plan_cache_clear(&vm->plans, &vm->devices);
@@ -89,7 +90,9 @@ void vm_collect(vm *vm, bool thorough) {
   // Lua starts a major collection only from a step of its own, which frequent hints keep putting
   // off.
   thorough |= heap_bytes(vm) > 2 * vm->heap_after_collection + SMALLEST_HEAP;
+  int64_t began = trace_now(vm->trace);
   vm->collector.collect(vm->collector.context, thorough);
+  trace_part(vm->trace, "memory", thorough ? "full collection" : "minor collection", began, 0);
   vm->site = where;
   size_t heap = heap_bytes(vm);
   if (thorough) vm->heap_after_collection = heap;

@@ -8,6 +8,7 @@
 #include "vm/options.h"
 #include "vm/plan_cache.h"
 #include "vm/snapshot.h"
+#include "vm/tracing.h"
 #include "vm/transfer.h"
 
 typedef struct {
@@ -34,6 +35,8 @@ typedef struct vm {
   disk_cache *disk_cache;
   plan_cache plans;
   vm_stats stats;
+  trace *trace; // or NULL
+  tracing_notes tracing;
   error_info error;
   stop_flag stop; // seen before each step, and inside long kernels on the host
 

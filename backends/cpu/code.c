@@ -75,8 +75,10 @@ uint64_t code_compile_time(const schedule *s) {
 static bool open_jit(error_info *error) {
   if (cache.jit) return true;
   error_info cause;
+  trace_activity previous = trace_begin(trace_of_step, TRACE_LOAD, "LLVM");
   cache.module = module_load("llvm", &cause);
   if (cache.module) cache.jit = cache.module->open(cpu_instruction_set(), &cause);
+  trace_end(trace_of_step, &previous);
   return cache.jit ||
          error_set(error, cause.code, "%s (--jit never runs without LLVM)", cause.message);
 }
@@ -96,6 +98,7 @@ static bool compile(code *entry, const schedule *s, const backend_host *host, er
     host->counters->cache_hits++;
     return true;
   }
+  trace_relabel(trace_of_step, TRACE_COMPILE, "LLVM");
   object = cache.module->compile(cache.jit, s, name, &size, error);
   if (!object) return false;
   host->counters->compiles++;
@@ -107,7 +110,12 @@ static bool compile(code *entry, const schedule *s, const backend_host *host, er
 
 bool code_compile(code *entry, const schedule *s, const backend_host *host, error_info *error) {
   pthread_mutex_lock(&cache.lock);
-  bool done = entry->function || (open_jit(error) && compile(entry, s, host, error));
+  bool done = entry->function || open_jit(error);
+  if (done && !entry->function) {
+    trace_activity previous = trace_begin(trace_of_step, TRACE_LOAD, "cached kernel");
+    done = compile(entry, s, host, error);
+    trace_end(trace_of_step, &previous);
+  }
   pthread_mutex_unlock(&cache.lock);
   return done;
 }

@@ -90,8 +90,12 @@ static bool copy(device *d, void *to, const void *from, const copy_box *given, e
   }
   int64_t share = count / threads + 1;
 #pragma omp parallel for num_threads(threads)
-  for (int part = 0; part < threads; part++)
+  for (int part = 0; part < threads; part++) {
+    int64_t began = trace_now(d->trace);
     copy_part(to, from, box, part * share, MIN(count, (part + 1) * share));
+    trace_worked(d->trace, part, began);
+  }
+  trace_join(d->trace);
   return true;
 }
 

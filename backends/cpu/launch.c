@@ -88,11 +88,13 @@ static bool run_pieces(const task *t, compiled_kernel function, char *partials, 
   size_t size = piece_size(t);
   _Atomic bool succeeded = true;
   for (int thread = 0; thread < d->threads; thread++) atomic_init(taken_from(t, thread), 0);
+  trace *traced = trace_of_step;
   // The team always has one size, as libgomp ends and restarts threads when it changes.
 #pragma omp parallel num_threads(team)
   if (omp_get_thread_num() < d->threads) {
     int thread = omp_get_thread_num();
     femode_t mode = float_mode_enter();
+    int64_t began = trace_now(traced);
     run_arguments arguments = t->arguments;
     arguments.scratch += t->scratch_size * (size_t)thread;
     arguments.phase = size ? PHASE_PARTIAL : PHASE_WHOLE;
@@ -106,8 +108,10 @@ static bool run_pieces(const task *t, compiled_kernel function, char *partials, 
         if (!cpu_run_part(t, function, &arguments)) succeeded = false;
       }
     }
+    trace_worked(traced, thread, began);
     float_mode_leave(mode);
   }
+  trace_join(traced);
   return succeeded;
 }
 
@@ -200,6 +204,7 @@ bool cpu_launch(device *d, task *t, const launch_arguments *arguments, launch_fa
     return false;
   bind(self, t, arguments);
   self->host.counters->kernels++;
+  trace_tier(d->trace, function ? "jit" : "interpreter");
   if (t->division.threads > 1 ? run_divided(self, t, function)
                               : cpu_run_part(t, function, &t->arguments))
     return true;

@@ -24,6 +24,7 @@ enum {
 
 typedef enum { LIBRARY_DNNL, LIBRARY_BLAS, LIBRARY_COUNT } library_id;
 static const char *const library_names[LIBRARY_COUNT] = {"dnnl", "blas"};
+static const char *const library_titles[LIBRARY_COUNT] = {"oneDNN", "OpenBLAS"};
 
 typedef struct {
   const matmul_module *module;
@@ -61,8 +62,13 @@ static const library *open_library(cpu_libraries **libraries, library_id id, err
     return NULL;
   }
   library *library = &(*libraries)->items[id];
-  if (!library->module) library->module = module_load(library_names[id], error);
-  if (library->module && !library->state) library->state = library->module->open(error);
+  if (!library->state) {
+    trace_activity previous = trace_begin(trace_of_step, TRACE_LOAD, library_titles[id]);
+    if (!library->module) library->module = module_load(library_names[id], error);
+    if (library->module) library->state = library->module->open(error);
+    trace_end(trace_of_step, &previous);
+  }
+  trace_tier(trace_of_step, library_titles[id]);
   return library->state ? library : NULL;
 }
 
@@ -208,9 +214,12 @@ static bool run_job(const library *library, job *job, int threads) {
 #pragma omp parallel for num_threads(threads) schedule(static, 1) reduction(&& : done)
   for (int worker = 0; worker < job->workers; worker++) {
     femode_t mode = float_mode_enter();
+    int64_t began = trace_now(job->first.trace);
     done = run_share(library, job, worker) && done;
+    trace_worked(job->first.trace, worker, began);
     float_mode_leave(mode);
   }
+  trace_join(job->first.trace);
   return done;
 }
 
@@ -219,7 +228,7 @@ bool cpu_matmul(cpu_libraries **libraries, int threads, const matmul_call *given
   matmul_call call = with_batch_as_rows(*given);
   job job = {.call = &call,
              .first = {call.dtype, call.m, call.n, call.k, matrix_of(a, &call.a, call.m, call.k),
-                       matrix_of(b, &call.b, call.k, call.n), out, call.n},
+                       matrix_of(b, &call.b, call.k, call.n), out, call.n, trace_of_step},
              .count = shape_count(&call.batch)};
   int callers_threads = omp_get_max_threads();
   const library *library = open_library(libraries, library_for(&call), error);

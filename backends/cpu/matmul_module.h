@@ -1,7 +1,7 @@
 // What a library's module offers for matrix products. Batches and threads are the caller's job.
 #pragma once
 
-#include "base/error.h"
+#include "base/trace.h"
 #include "compiler/dtype.h"
 
 typedef struct {
@@ -17,6 +17,7 @@ typedef struct {
   matrix a, b;
   void *out;
   int64_t out_stride;
+  trace *trace; // or NULL; only for `multiply_dense`
 } matrix_product;
 
 // Libraries take their thread count from OpenMP's setting, which the caller makes.

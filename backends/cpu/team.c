@@ -3,6 +3,7 @@
 
 #include "base/float_mode.h"
 #include "base/memory.h"
+#include "base/trace.h"
 
 #include <omp.h>
 
@@ -22,14 +23,18 @@ void team_run(team t, int64_t count, int64_t length, piece_job job, void *contex
     return;
   }
   _Atomic int64_t next = 0;
+  trace *traced = trace_of_step;
 #pragma omp parallel num_threads(t.size)
   {
     int thread = omp_get_thread_num();
     femode_t mode = float_mode_enter();
+    int64_t began = trace_now(traced);
     for (int64_t i; thread < t.threads && (i = next++) * length < count;)
       job(context, piece_of(count, length, i, thread));
+    if (thread < t.threads) trace_worked(traced, thread, began);
     float_mode_leave(mode);
   }
+  trace_join(traced);
 }
 
 void team_share(team t, int64_t count, piece_job job, void *context) {

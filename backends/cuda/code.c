@@ -68,6 +68,7 @@ static bool load_or_compile(gpu *g, gpu_code *code, const char *name, const char
     host->counters->cache_hits++;
     return true;
   }
+  trace_relabel(g->device.trace, TRACE_COMPILE, "NVRTC");
   image = gpu_is_usable(g, error) ? gpu_compile(g, name, source, &size, error) : NULL;
   if (!image) return false;
   host->counters->compiles++;
@@ -99,7 +100,9 @@ gpu_code *gpu_code_acquire(gpu *g, const char *source, size_t length, error_info
   gpu_code *code = *find(g, key);
   if (code && !code->users) recency_remove(&g->code.unused, &code->link);
   if (!code) {
+    trace_activity previous = trace_begin(g->device.trace, TRACE_LOAD, "cached kernel");
     code = make_code(g, key, source, length, error);
+    trace_end(g->device.trace, &previous);
     if (!code) return NULL;
     *find(g, key) = code; // found anew, since making it may have unloaded others
   }
@@ -143,6 +146,7 @@ static cudaError_t try_launch(const gpu *g, const gpu_code *code, const gpu_laun
 
 bool gpu_queue_kernel(gpu *g, gpu_code *code, const gpu_launch_call *call, error_info *error) {
   if (!gpu_enter(g, error)) return false;
+  gpu_time_start(g, "cuda");
   cudaError_t result = try_launch(g, code, call);
   // The driver takes memory for a kernel's code and stack at its first launch.
   if (result == cudaErrorMemoryAllocation && gpu_make_room(g)) result = try_launch(g, code, call);

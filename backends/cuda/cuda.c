@@ -132,4 +132,5 @@ const backend neap_module = {
     .wait = gpu_wait,
     .poll = gpu_poll,
     .allocate_statuses = gpu_allocate_statuses,
+    .end_trace = gpu_end_trace,
 };

@@ -12,6 +12,7 @@
   X(cudaDriverGetVersion)      \
   X(cudaEventCreateWithFlags)  \
   X(cudaEventDestroy)          \
+  X(cudaEventElapsedTime)      \
   X(cudaEventQuery)            \
   X(cudaEventRecord)           \
   X(cudaEventSynchronize)      \

@@ -32,7 +32,6 @@ static bool check(gpu *g, cublasStatus_t status, const char *action, error_info 
 }
 
 static bool open_cublas(gpu *g, error_info *error) {
-  if (g->cublas_handle) return true;
   const cublas_library *cublas = g->cublas = library_cublas(error);
   if (!cublas) return false;
   cublasHandle_t handle;
@@ -47,6 +46,13 @@ static bool open_cublas(gpu *g, error_info *error) {
   else
     g->cublas_handle = handle;
   return check(g, status, "start", error);
+}
+
+static bool load_cublas(gpu *g, error_info *error) {
+  trace_activity previous = trace_begin(g->device.trace, TRACE_LOAD, "cuBLAS");
+  bool opened = open_cublas(g, error);
+  trace_end(g->device.trace, &previous);
+  return opened;
 }
 
 void gpu_close_matmul(gpu *g) {
@@ -129,7 +135,8 @@ bool gpu_matmul(device *device, const matmul_call *call, const void *a, const vo
   int64_t elements = shape_count(&call->batch) * call->m * call->n;
   if (!elements || !call->k)
     return gpu_queue_zeroing(g, out, (size_t)(elements * dtype_size(call->dtype)), error);
-  if (!gpu_enter(g, error) || !open_cublas(g, error)) return false;
+  if (!gpu_enter(g, error) || !(g->cublas_handle || load_cublas(g, error))) return false;
+  gpu_time_start(g, "cuBLAS");
   product p = arrange(call);
   int64_t calls = elements / (p.m * p.n * p.axes[0].size);
   for (int64_t i = 0; i < calls; i++) {
@@ -142,5 +149,6 @@ bool gpu_matmul(device *device, const matmul_call *call, const void *a, const vo
     if (!check(g, status, "multiply matrices", error)) return false;
     g->host.counters->kernels++;
   }
+  gpu_time_stop(g);
   return true;
 }

@@ -115,8 +115,9 @@ void *gpu_scratch(gpu *g, size_t bytes, error_info *error) {
 
 bool gpu_queue_zeroing(gpu *g, void *memory, size_t bytes, error_info *error) {
   if (!bytes) return gpu_is_usable(g, error);
-  return gpu_enter(g, error) &&
-         gpu_check_queued(g, g->api->cudaMemsetAsync(memory, 0, bytes, g->stream), "clear memory",
+  if (!gpu_enter(g, error)) return false;
+  gpu_time_start(g, NULL);
+  return gpu_check_queued(g, g->api->cudaMemsetAsync(memory, 0, bytes, g->stream), "clear memory",
                           error);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
 } stream_mark;
 
 typedef VEC(void *) block_list;
+typedef struct gpu_timing gpu_timing;
 
 struct gpu {
   device device;
@@ -57,6 +58,8 @@ struct gpu {
 
   const cublas_library *cublas;
   cublasHandle_t cublas_handle;
+
+  gpu_timing *timing; // once a trace has seen work here
 };
 
 static inline bool gpu_is_idle(const gpu *g) { return g->device.finished == g->device.queued; }
@@ -96,6 +99,16 @@ void gpu_close_pool(gpu *g, bool entered);
 bool gpu_transfer(device *to_device, void *to, device *from_device, const void *from, size_t bytes,
                   error_info *error);
 bool gpu_copy(device *device, void *to, const void *from, const copy_box *box, error_info *error);
+
+// timing.c: these do nothing without a trace.
+
+// Around each call that queues work. `tier` is NULL for a copy.
+void gpu_time_start(gpu *g, const char *tier);
+void gpu_time_stop(gpu *g);
+// After a transfer: the time that it spent behind earlier work becomes a wait.
+void gpu_time_transfer(gpu *g);
+trace_activity gpu_begin_wait(gpu *g); // for trace_end
+void gpu_end_trace(device *device);
 
 // compile.c
 

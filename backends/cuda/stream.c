@@ -51,7 +51,10 @@ bool gpu_check(gpu *g, cudaError_t result, const char *action, error_info *error
 }
 
 bool gpu_check_queued(gpu *g, cudaError_t result, const char *action, error_info *error) {
-  if (result == cudaSuccess) g->device.queued++;
+  if (result == cudaSuccess) {
+ g->device.queued++;
+ gpu_time_stop(g);
+}
   return gpu_check(g, result, action, error);
 }
 
@@ -132,7 +135,9 @@ static bool has_passed(gpu *g, const stream_mark *mark) {
 bool gpu_wait_for_mark(gpu *g, const stream_mark *mark, error_info *error) {
   if (!has_passed(g, mark) && !g->fault) {
     g->host.counters->syncs++;
+    trace_activity previous = trace_begin_wait(g->device.trace, g->device.name, "room for an upload, which earlier ones fill");
     note_progress(g, g->api->cudaEventSynchronize(mark->event), mark->queued);
+    trace_end(g->device.trace, &previous);
   }
   return gpu_is_usable(g, error);
 }
@@ -144,7 +149,9 @@ bool gpu_wait(device *device, error_info *error) {
   cudaError_t result = make_current(g);
   if (!result) {
     g->host.counters->syncs++;
+    trace_activity previous = gpu_begin_wait(g);
     result = g->api->cudaStreamSynchronize(g->stream);
+    trace_end(device->trace, &previous);
   }
   if (!note_progress(g, result, device->queued))
     return gpu_is_usable(g, error) && gpu_check(g, result, "wait", error);

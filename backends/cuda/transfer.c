@@ -18,6 +18,7 @@ static bool queue_copy(gpu *g, void *to, const void *from, size_t bytes, enum cu
   const char *action = kind == cudaMemcpyHostToDevice   ? "copy from the host"
                        : kind == cudaMemcpyDeviceToHost ? "copy to the host"
                                                         : "copy memory";
+  gpu_time_start(g, NULL);
   return gpu_check_queued(g, g->api->cudaMemcpyAsync(to, from, bytes, kind, g->stream), action,
                           error);
 }
@@ -90,8 +91,9 @@ static bool follow(gpu *follower, gpu *leader, error_info *error) {
 // The source follows the copy too, since its pool may reuse the block for its very next work.
 static bool copy_between(gpu *target, void *to, gpu *source, const void *from, size_t bytes,
                          error_info *error) {
-  if (!follow(target, source, error) ||
-      !gpu_check_queued(target,
+  if (!follow(target, source, error)) return false;
+  gpu_time_start(target, NULL);
+  if (!gpu_check_queued(target,
                         target->api->cudaMemcpyPeerAsync(to, target->number, from, source->number,
                                                          bytes, target->stream),
                         "copy from another device", error))
@@ -104,9 +106,12 @@ static bool copy_between(gpu *target, void *to, gpu *source, const void *from, s
 
 bool gpu_transfer(device *to_device, void *to, device *from_device, const void *from, size_t bytes,
                   error_info *error) {
-  if (!from_device) return upload((gpu *)to_device, to, from, bytes, error);
-  if (!to_device) return download((gpu *)from_device, to, from, bytes, error);
-  return copy_between((gpu *)to_device, to, (gpu *)from_device, from, bytes, error);
+  gpu *target = (gpu *)to_device, *source = (gpu *)from_device;
+  if (target && source) return copy_between(target, to, source, from, bytes, error);
+  if (!(target ? upload(target, to, from, bytes, error) : download(source, to, from, bytes, error)))
+    return false;
+  gpu_time_transfer(target ? target : source);
+  return true;
 }
 
 // Evenly spaced rows that cover a box, in bytes.
@@ -155,6 +160,7 @@ bool gpu_copy(device *device, void *to, const void *from, const copy_box *box, e
   rows r = cover(box);
   if (r.count == 1)
     return queue_copy(g, to, from, (size_t)r.width, cudaMemcpyDeviceToDevice, error);
+  gpu_time_start(g, NULL);
   cudaError_t result =
       g->api->cudaMemcpy2DAsync(to, (size_t)r.pitch, from, (size_t)r.pitch, (size_t)r.width,
                                 (size_t)r.count, cudaMemcpyDeviceToDevice, g->stream);

@@ -1,6 +1,8 @@
 // Holding Lua itself to the limits: its allocator, and the hook that stops its loops.
 #include "lua/api/state.h"
 
+#include "lua/tracing.h"
+
 enum {
   HOOK_PERIOD = 100, // instructions
   LARGE_BLOCK = 64 << 10,
@@ -42,7 +44,9 @@ state *limits_state(lua_State *L) {
 static void hook(lua_State *L, lua_Debug *frame);
 
 static void set_hook(lua_State *L, int period) {
-  lua_sethook(L, hook, period ? LUA_MASKCOUNT : 0, period);
+  bool is_traced = limits_state(L)->host->vm->trace;
+  if (is_traced && !period) period = HOOK_PERIOD;
+  lua_sethook(L, hook, (period ? LUA_MASKCOUNT : 0) | (is_traced ? LUA_MASKRET : 0), period);
 }
 
 // From now on each instruction raises again, so pcall gains nothing.
@@ -76,8 +80,9 @@ static void keep_room(state *s, lua_State *L) {
 }
 
 static void hook(lua_State *L, lua_Debug *frame) {
-  (void)frame;
   state *s = limits_state(L);
+  if (s->host->vm->trace) tracing_sample(L, s->host->vm);
+  if (frame->event != LUA_HOOKCOUNT) return;
   error_info cause;
   if (stop_check(&s->host->vm->stop, &cause)) {
     if (lua_gethookcount(L) == 1) set_hook(L, s->is_hooked ? HOOK_PERIOD : 0);
@@ -100,6 +105,13 @@ void limits_rearm(state *s) {
   s->binding->on_stop = note_stopped_work;
 }
 
+static void retrace(void *context) {
+  state *s = context;
+  if (s->stopped.code) return;
+  set_hook(s->main, s->is_hooked ? HOOK_PERIOD : 0);
+  set_hook(s->current, s->is_hooked ? HOOK_PERIOD : 0);
+}
+
 void limits_install(state *s) {
   vm *vm = s->host->vm;
   lua_State *L = s->main;
@@ -107,5 +119,6 @@ void limits_install(state *s) {
       ((size_t)lua_gc(L, LUA_GCCOUNT) << 10) + (size_t)lua_gc(L, LUA_GCCOUNTB);
   lua_setallocf(L, allocate, s);
   *stop_mark(L) = false;
+  s->host->front_end.retrace = retrace;
   s->is_hooked = !s->host->front_end.is_unhooked || budget_limit(vm) || vm->options.time_limit > 0;
 }

@@ -137,7 +137,11 @@ neap_status state_run(neap_vm *host, const char *name, lua_CFunction function, v
   api_call call;
   neap_status status = api_begin(&call, host, name);
   if (status != NEAP_OK) return status;
-  if (!host->front_end.state) status = make_state(host);
+  if (!host->front_end.state) {
+    trace_relabel(host->vm->trace, TRACE_LOAD, "Lua's libraries");
+    status = make_state(host);
+  }
+  trace_begin(host->vm->trace, TRACE_SCRIPT, "Lua"); // until api_end
   if (status == NEAP_OK) status = run_protected(host->front_end.state, function, context);
   return api_end(&call, status);
 }

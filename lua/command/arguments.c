@@ -3,12 +3,14 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "base/trace.h"
 #include "vm/options.h"
 
 #include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 const char command_usage[] =
     "usage: neap [options] script.lua [args]   run a script; - is standard input\n"
@@ -21,6 +23,8 @@ const char command_usage[] =
     "  --threads N              NEAP_THREADS   default: the cores that this process may use\n"
     "  --jit auto|always|never  NEAP_JIT       when to compile kernels; default: auto\n"
     "  --disable PASS,...       NEAP_DISABLE   switch off any of fold, fuse, pin and reuse\n"
+    "  --trace FILE             NEAP_TRACE     write a timeline as Chrome trace JSON\n"
+    "  --profile                               print time and bytes by line, at exit\n"
     "  --memory-limit SIZE                     for arrays and Lua's heap, such as 256M or 2G\n"
     "  --time-limit SECONDS                    for the script, or for each entry of the REPL\n"
     "  --sandbox                               no files, processes, environment or native code\n"
@@ -40,7 +44,9 @@ typedef enum {
   FLAG_DISABLE,
   FLAG_MEMORY_LIMIT,
   FLAG_TIME_LIMIT,
+  FLAG_TRACE,
   FLAG_CODE,
+  FLAG_PROFILE,
   FLAG_SANDBOX,
   FLAG_REPL,
   FLAG_VERSION,
@@ -51,7 +57,7 @@ typedef enum {
 
 static const char *const flag_names[FLAG_COUNT] = {
     "--device", "--threads", "--jit", "--disable", "--memory-limit", "--time-limit",
-    "-e",       "--sandbox", "-i",    "--version", "--help",         "-h"};
+"--trace", "-e", "--profile", "--sandbox", "-i",    "--version", "--help",         "-h"};
 
 typedef struct {
   command *command;
@@ -112,6 +118,10 @@ static bool set_option(parser *parser, flag flag, const char *value) {
   neap_options *options = &parser->command->options;
   const char *name = flag_names[flag];
   if (flag == FLAG_MEMORY_LIMIT) return set_memory_limit(options, value, parser->error);
+  if (flag == FLAG_TRACE) {
+ parser->command->trace = value;
+ return true;
+}
   if (flag == FLAG_TIME_LIMIT) return set_time_limit(options, value, parser->error);
   if (!vm_options_set(&parser->checked, bare_name(name), value, name, parser->error)) return false;
   if (flag == FLAG_DEVICE) options->device = value;
@@ -142,6 +152,7 @@ static bool parse_flag(parser *parser, const char *word) {
     if (strcmp(name, flag_names[i]) != 0) continue;
     parser->given[i] = true;
     if (i <= FLAG_CODE) return apply_value(parser, (flag)i, value);
+    if (i == FLAG_PROFILE) parser->command->profile = true;
     if (i == FLAG_SANDBOX) parser->command->options.sandbox = true;
     if (i >= FLAG_VERSION)
       parser->command->kind = i == FLAG_VERSION ? COMMAND_VERSION : COMMAND_HELP;
@@ -186,10 +197,32 @@ static bool check_variables(parser *parser) {
   return true;
 }
 
+static bool is_same_file(const char *first, const char *second) {
+  struct stat a, b;
+  return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
+// `neap --trace script.lua` lacks a word, and must not empty the script.
+static bool choose_trace(const parser *parser) {
+  command *command = parser->command;
+  const char *source = parser->given[FLAG_TRACE] ? "--trace" : "NEAP_TRACE";
+  if (!parser->given[FLAG_TRACE]) command->trace = getenv(source);
+  if (command->trace && !*command->trace) command->trace = NULL;
+  if (!command->trace) return true;
+  const char *extension = strrchr(command->trace, '.');
+  bool is_script = (extension && !strcmp(extension, ".lua")) ||
+                   (command->script && is_same_file(command->trace, command->words[command->script]));
+  return !is_script || error_set(parser->error, ERROR_INVALID,
+                                 "%s takes a file to write, such as trace.json, and '%s' is a script",
+                                 source, command->trace);
+}
+
 static bool is_flag(const char *word) { return word[0] == '-' && word[1] != '\0'; }
 
 bool command_parse(command *command, int count, char **words, error_info *error) {
   *command = (struct command){.options = NEAP_OPTIONS_INIT, .words = words, .count = count};
+  command->started = trace_clock();
   parser parser = {.command = command, .next = 1, .error = error};
   bool after_dashes = false;
   while (!after_dashes && parser.next < count && is_flag(words[parser.next])) {
@@ -198,5 +231,5 @@ bool command_parse(command *command, int count, char **words, error_info *error)
     if (!after_dashes && !parse_flag(&parser, word)) return false;
     if (command->kind != COMMAND_NONE) return true;
   }
-  return parse_script(&parser, after_dashes) && check_variables(&parser);
+  return parse_script(&parser, after_dashes) && check_variables(&parser) && choose_trace(&parser);
 }

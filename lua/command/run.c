@@ -2,6 +2,7 @@
 #include "lua/command/run.h"
 
 #include "backends/module.h"
+#include "lua/command/observe.h"
 #include "lua/command/watchdog.h"
 #include "lua/repl/repl.h"
 
@@ -31,8 +32,10 @@ static void run_code(lua_State *L, const char *code) {
 }
 
 static void run_script(lua_State *L, const command *command) {
+  observe_loading("the script");
   if (luaL_loadfilex(L, command->path, command->options.sandbox ? "t" : "bt") != LUA_OK)
     lua_error(L);
+  observe_running();
   int count = command->count - command->script - 1;
   luaL_checkstack(L, count, "too many arguments to the script");
   for (int i = 1; i <= count; i++) lua_pushstring(L, command->words[command->script + i]);
@@ -73,6 +76,7 @@ static int run_repl(const command *command) {
   const repl_module *repl = module_load("repl", &error);
   if (!repl) return command_fail(error.message);
   char **script = command->script ? command->words + command->script : NULL;
+  observe_waiting("input");
   return repl->run(&(repl_host){vm, call_for_repl, interrupt, script});
 }
 
@@ -83,13 +87,17 @@ int command_run(const command *command) {
   if (options.time_limit > 0 && !watchdog_open(options.time_limit, &error))
     return command_fail(error.message);
   if (neap_open(&options, &vm) != NEAP_OK) return command_fail(neap_error(NULL));
+  if (!observe_start(vm, command, &error)) return command_fail(error.message);
   neap_status status = call_watched(start, (void *)command);
+  observe_loading("exit");
+  observe_check_signal();
   int exit_status = status != NEAP_OK               ? command_fail(neap_error(vm))
                     : command->kind == COMMAND_REPL ? run_repl(command)
                                                     : EXIT_SUCCESS;
   // Closing runs the script's finalisers, for which no time is left.
-  if (status == NEAP_ERROR_TIME) return exit_status;
+  if (status == NEAP_ERROR_TIME) return observe_finish(exit_status, false);
   watchdog_start();
+  exit_status = observe_finish(exit_status, true);
   neap_close(vm);
   watchdog_stop();
   return exit_status;

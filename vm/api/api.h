@@ -17,6 +17,7 @@ typedef struct api_call {
   struct api_call *outer;
   int temporaries, loans; // that there were before it
   femode_t host_mode;
+  trace_activity host_activity;
 } api_call;
 
 // Something of the host's that keeps the VM's memory alive: an array, a program or an export.
@@ -38,6 +39,7 @@ struct neap_vm {
     void *state;
     void (*enter)(void *state); // before each call
     void (*close)(void *state);
+    void (*retrace)(void *state); // after a trace starts or stops; may be NULL
     bool is_unhooked;
     bool owns_vm;
   } front_end;
@@ -78,6 +80,9 @@ neap_status api_begin(api_call *call, neap_vm *host, const char *function);
 neap_status api_end(api_call *call, neap_status status);
 // The status of work that leaves its errors in the VM.
 neap_status api_outcome(neap_vm *host, bool done);
+
+extern const trace_activity api_host_activity; // between calls
+void api_close_front_end(neap_vm *host);
 
 void api_hold(neap_vm *host);
 void api_destroy(neap_vm *host, holder *h); // from the VM's thread

@@ -10,6 +10,8 @@
 // The thread's latest failure, if that had no VM to keep its message.
 static _Thread_local char stray_message[sizeof((error_info){0}).message];
 
+const trace_activity api_host_activity = {TRACE_SCRIPT, "host"};
+
 const char *neap_version(void) { return NEAP_VERSION; }
 
 neap_status api_fail(neap_vm *host, neap_status status, const char *message, size_t length) {
@@ -183,11 +185,17 @@ static void destroy_abandoned(neap_vm *host) {
   destroy_all(list);
 }
 
+void api_close_front_end(neap_vm *host) {
+  if (host->front_end.state) host->front_end.close(host->front_end.state);
+  host->front_end.state = NULL;
+}
+
 void neap_close(neap_vm *host) {
   if (!host || host->front_end.owns_vm) return;
   host->should_close = host->call != NULL;
   if (host->should_close) return;
-  if (host->front_end.state) host->front_end.close(host->front_end.state);
+  api_close_front_end(host);
+  tracing_stop(host->vm, NULL);
   deadline_close(host->deadline);
   pthread_mutex_lock(&host->lock);
   host->is_closed = true;
@@ -214,6 +222,7 @@ neap_status api_begin(api_call *call, neap_vm *host, const char *function) {
   *call =
       (api_call){host, host->call, vm->temporaries.count, host->loans.count, float_mode_enter()};
   host->call = call;
+  if (vm->trace) call->host_activity = trace_begin(vm->trace, TRACE_RECORD, function);
   if (host->front_end.state) host->front_end.enter(host->front_end.state);
   return NEAP_OK;
 }
@@ -223,6 +232,7 @@ neap_status api_end(api_call *call, neap_status status) {
   node_drop_temporaries(host->vm, call->temporaries);
   if (!api_end_loans(host, call->loans) && status == NEAP_OK) status = api_outcome(host, false);
   float_mode_leave(call->host_mode);
+  trace_end(host->vm->trace, call->host_activity.name ? &call->host_activity : &api_host_activity);
   host->call = call->outer;
   if (host->call) return status;
   deadline_cancel(host->deadline);

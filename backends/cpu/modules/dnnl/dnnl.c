@@ -162,15 +162,20 @@ static bool multiply_dense(void *state, const matrix_product *p, int64_t count) 
   context *context = state;
   primitive_key key = {
       count, p->m, p->n, p->k, p->a.by_columns, p->b.by_columns, omp_get_max_threads()};
+  int64_t began = trace_now(p->trace);
   primitive *primitive = find_primitive(context, &key);
+  if (!primitive->last_use) trace_part(p->trace, "library", "create a oneDNN primitive", began, 0);
   primitive->last_use = ++context->uses;
   if (!primitive->code || !reserve_scratch(context, primitive->scratch_bytes)) return false;
   const void *data[OPERAND_COUNT] = {p->a.data, p->b.data, p->out, context->scratch};
   for (int i = 0; i < OPERAND_COUNT; i++)
     if (dnnl_memory_set_data_handle(primitive->operands[i].memory, (void *)data[i])) return false;
-  return !dnnl_primitive_execute(primitive->code, context->stream, OPERAND_COUNT,
+  began = trace_now(p->trace);
+  bool done = !dnnl_primitive_execute(primitive->code, context->stream, OPERAND_COUNT,
                                  primitive->operands) &&
          !dnnl_stream_wait(context->stream);
+  trace_lent_threads(p->trace, (int)key.threads, began);
+  return done;
 }
 
 static bool multiply(const void *state, const matrix_product *p) {

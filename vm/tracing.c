@@ -1,0 +1,167 @@
+// Tracing a VM.
+#include "vm/tracing.h"
+
+#include "base/machine.h"
+#include "vm/describe.h"
+#include "vm/profile.h"
+
+#include <string.h>
+#include <sys/resource.h>
+
+enum { FAULTING_BYTES = 1 << 20 }; // below this, asking for page faults costs more than they do
+
+static int thread_count(const vm *vm) {
+  return vm->options.threads ? vm->options.threads : machine_cores();
+}
+
+static void hand_out(vm *vm, trace *t) {
+  vm->trace = t;
+  for (int i = 0; i < vm->devices.count; i++) vm->devices.items[i]->trace = t;
+}
+
+bool tracing_start(vm *vm, const char *path, int64_t since) {
+  if (vm->trace) return error_set(&vm->error, ERROR_INVALID, "a trace is already running");
+  hand_out(vm, trace_open(path, thread_count(vm), since, &vm->stats.bytes, &vm->error));
+  vm->tracing = (tracing_notes){.syncs_at_read = vm->stats.work.syncs};
+  return vm->trace;
+}
+
+bool tracing_stop(vm *vm, text *profile) {
+  trace *t = vm->trace;
+  if (!t) return true;
+  for (int i = 0; i < vm->devices.count; i++) {
+    device *d = vm->devices.items[i];
+    if (d->backend->end_trace) d->backend->end_trace(d);
+  }
+  hand_out(vm, NULL);
+  bool written = trace_finish(t, &vm->error);
+  if (profile) profile_print(profile, trace_totals(t), thread_count(vm));
+  trace_free(t);
+  text_free(&vm->tracing.lines);
+  return written;
+}
+
+trace_place tracing_place(const vm *vm, site where) {
+  return (trace_place){where.line ? vm_file_name(vm, where) : NULL, where.line};
+}
+
+static trace_line *line_at(const vm *vm, site where) {
+  return trace_lines_find(trace_totals(vm->trace), tracing_place(vm, where));
+}
+
+static int64_t page_faults(void) {
+  struct rusage usage;
+  return getrusage(RUSAGE_SELF, &usage) == 0 ? usage.ru_minflt + usage.ru_majflt : 0;
+}
+
+static void note_temporaries(const plan_run *x, const plan_step *step) {
+  VEC_EACH (output, step->outputs) {
+    const plan_slot *slot = &x->plan->slots.items[*output];
+    if (slot->reason == STORE_OUTPUT || slot->reason == STORE_NONE) continue;
+    trace_line *line = line_at(x->vm, steps_site(x, slot->instruction));
+    if (array_type_bytes(&slot->type) <= line->temporary_bytes) continue;
+    line->temporary_bytes = array_type_bytes(&slot->type);
+    line->temporary_reason = describe_store_reason(slot->reason);
+  }
+}
+
+static site departure_of_inputs(const plan_run *x, const plan_step *step) {
+  VEC_EACH (need, step->needs)
+    if (x->slots[*need].buffer->departure.line) return x->slots[*need].buffer->departure;
+  return (site){0};
+}
+
+static void describe_step(const plan_run *x, const plan_step *step) {
+  text *lines = &x->vm->tracing.lines;
+  lines->length = 0;
+  describe_lines(lines, x, step);
+  trace_clear_arguments(x->vm->trace);
+  if (lines->length) trace_text(x->vm->trace, "lines", lines->data);
+  trace_text(x->vm->trace, "device", devices_name(x->vm, step->device));
+}
+
+bool tracing_step(plan_run *x, const plan_step *step,
+                  bool (*compute)(plan_run *run, const plan_step *step)) {
+  if (!step->outputs.count) return compute(x, step);
+  vm *vm = x->vm;
+  trace *t = vm->trace;
+  bool is_host = step->device == DEVICE_HOST;
+  char name[TRACE_NAME];
+  describe_name(x->plan, step, name, sizeof name);
+  describe_step(x, step);
+  site where = describe_main_site(x, step);
+  site departure = is_host ? departure_of_inputs(x, step) : (site){0};
+  size_t bytes = describe_bytes(x->plan, step);
+  uint64_t kernels = vm->stats.work.kernels;
+  int64_t faults = is_host && bytes >= FAULTING_BYTES ? page_faults() : -1;
+
+  trace_activity previous = *trace_current(t);
+  trace_switch(t, &(trace_activity){TRACE_KERNEL, name, tracing_place(vm, where), bytes,
+                                    .queued = is_host ? 0 : ++vm->tracing.queued});
+  trace_of_step = t;
+  bool done = compute(x, step);
+  trace_of_step = NULL;
+  if (!trace_current(t)->tier) trace_tier(t, "routine");
+  int threads = trace_take_threads(t);
+  if (is_host) trace_number(t, "threads", threads);
+  if (faults >= 0 && (faults = page_faults() - faults) > 0) {
+    trace_number(t, "page faults", faults);
+    trace_instant(t, "page faults", faults);
+  }
+  trace_switch(t, &previous);
+  if (!done) return false;
+
+  trace_line *line = line_at(vm, where);
+  line->kernels += vm->stats.work.kernels - kernels;
+  bool is_lone = is_host && threads == 1 && !step->bands;
+  line->lone_kernels += is_lone;
+  line->lone_bytes += is_lone ? bytes : 0;
+  vm->tracing.bytes_since_read += bytes;
+  note_temporaries(x, step);
+  VEC_EACH (output, step->outputs) x->slots[*output].buffer->departure = departure;
+  return true;
+}
+
+// Data that has been through a Lua table has lost its history, so it is known by its size.
+static void note_round_trip(vm *vm, buffer *b, int to, boundary boundary, const char *caller) {
+  tracing_notes *notes = &vm->tracing;
+  bool was_tabled = boundary.reason == REASON_ENTER && b->bytes == notes->tabled.bytes;
+  site departure = was_tabled ? notes->tabled.where : b->departure;
+  notes->tabled.bytes = to == DEVICE_HOST && !strcmp(caller, "totable") ? b->bytes : 0;
+  notes->tabled.where = boundary.where;
+  if (to == DEVICE_HOST) b->departure = boundary.where;
+  if (to == DEVICE_HOST || !departure.line) return;
+  trace_line *line = line_at(vm, boundary.where);
+  line->returns++;
+  line->returned_bytes += b->bytes;
+  line->departure = tracing_place(vm, departure);
+}
+
+bool tracing_transfer(vm *vm, buffer *b, int to, boundary boundary,
+                      bool (*move)(vm *vm, buffer *b, int to, boundary boundary)) {
+  trace *t = vm->trace;
+  const char *source = devices_name(vm, transfer_source(b->valid)), *target = devices_name(vm, to);
+  char name[TRACE_NAME];
+  stpcpy(stpcpy(stpcpy(name, source), " to "), target);
+  trace_clear_arguments(t);
+  trace_text(t, "reason", transfer_reasons[boundary.reason]);
+  trace_text(t, "from", source);
+  trace_text(t, "to", target);
+  trace_activity previous = *trace_current(t);
+  trace_switch(t, &(trace_activity){TRACE_TRANSFER, name, tracing_place(vm, boundary.where),
+                                    b->bytes, .queued = ++vm->tracing.queued});
+  bool done = move(vm, b, to, boundary);
+  trace_switch(t, &previous);
+  if (done) note_round_trip(vm, b, to, boundary, previous.name);
+  return done;
+}
+
+void tracing_read(vm *vm) {
+  tracing_notes *notes = &vm->tracing;
+  trace_line *line = trace_lines_find(trace_totals(vm->trace), trace_current(vm->trace)->where);
+  line->reads++;
+  line->stalls += vm->stats.work.syncs != notes->syncs_at_read;
+  line->read_bytes += notes->bytes_since_read;
+  notes->bytes_since_read = 0;
+  notes->syncs_at_read = vm->stats.work.syncs;
+}

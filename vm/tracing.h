@@ -1,0 +1,37 @@
+// Tracing a VM: starting and stopping, and the spans and counts of its steps, transfers and reads.
+#pragma once
+
+#include "base/trace.h"
+#include "compiler/plan.h"
+#include "vm/buffer.h"
+
+typedef struct plan_run plan_run;
+
+// What a trace remembers from one event to the next.
+typedef struct {
+  uint64_t queued;
+  uint64_t bytes_since_read, syncs_at_read;
+  struct {
+    size_t bytes;
+    site where;
+  } tabled; // the last transfer, if it was for a Lua table
+  text lines;
+} tracing_notes;
+
+// `path` is NULL for totals alone. `since` is a time from trace_clock.
+bool tracing_start(vm *vm, const char *path, int64_t since);
+// Waits for the work that devices have queued. With `profile`, it adds vm/profile.h's text there.
+// False if the file could not be written. It does nothing if there is no trace.
+bool tracing_stop(vm *vm, text *profile);
+
+// The rest need a trace.
+
+trace_place tracing_place(const vm *vm, site where);
+
+// Runs `compute` as the step's span.
+bool tracing_step(plan_run *run, const plan_step *step,
+                  bool (*compute)(plan_run *run, const plan_step *step));
+// Runs `move` as the transfer's span.
+bool tracing_transfer(vm *vm, buffer *b, int to, boundary boundary,
+                      bool (*move)(vm *vm, buffer *b, int to, boundary boundary));
+void tracing_read(vm *vm); // after one
