@@ -128,7 +128,7 @@ static void merge(trace *t, const trace_activity *a, int64_t end) {
 
 static void write_top_span(trace *t, const trace_activity *a, int64_t end) {
   bool merges = end - t->start < t->shortest && !t->has_parts &&
- (a->category <= TRACE_PLAN || t->spans >= BATCH);
+                (a->category <= TRACE_PLAN || t->spans >= BATCH);
   t->has_parts = false;
   if (merges) merge(t, a, end);
   if (merges && end - t->run_start < RUN_LENGTH * t->shortest) return;
@@ -212,7 +212,8 @@ void trace_add_part(trace *t, const char *category, const char *name, int64_t be
 }
 
 void trace_instant(trace *t, const char *name, int64_t count) {
-  if (t->file) trace_file_instant(t->file, CALLER_TRACK, (t->start + trace_clock()) / 2, name, count);
+  if (t->file)
+    trace_file_instant(t->file, CALLER_TRACK, (t->start + trace_clock()) / 2, name, count);
 }
 
 void trace_add_work(trace *t, int thread, int64_t began) {

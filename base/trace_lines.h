@@ -40,11 +40,11 @@ typedef struct {
   uint64_t kernels, bytes; // bytes: that its kernels and transfers read and wrote
   uint64_t compiles;       // calls from the script that had to compile
   uint64_t compiled_in;    // the last of them
-  uint64_t lone_kernels;     // that ran on one of several threads
-  uint64_t lone_bytes;       // of those
-  uint64_t reads, stalls;    // stalls: reads that waited for a device
-  uint64_t read_bytes;       // of the kernels that ran before those reads
-  uint64_t returns; // uploads of what had come from a device
+  uint64_t lone_kernels;   // that ran on one of several threads
+  uint64_t lone_bytes;     // of those
+  uint64_t reads, stalls;  // stalls: reads that waited for a device
+  uint64_t read_bytes;     // of the kernels that ran before those reads
+  uint64_t returns;        // uploads of what had come from a device
   uint64_t returned_bytes;
   trace_place departure;  // where that had left the device
   size_t temporary_bytes; // of the largest value that was stored but not asked for

@@ -24,7 +24,7 @@ int tracing_call(call *c, const char *name, int (*run)(call *c)) {
   trace *t = c->vm->trace;
   trace_activity own = *trace_current(t);
   bool is_inner = is_called_by_library(c->L);
-  if (!is_inner || own.category != TRACE_RECORD) {
+  if (!is_inner || own.category == TRACE_SCRIPT) {
     own = (trace_activity){TRACE_RECORD, name, find_place(c->L, c->vm)};
     trace_switch(t, &own);
   }

@@ -7,7 +7,8 @@
 
 enum {
   MOST_OF_A_KIND = 3,
-  HOT_COUNT = 1000,
+  MANY_READS = 500,
+  MANY_KERNELS = 1000,
   LITTLE_WORK = 64 << 10,     // bytes that a core moves in about the time of a read
   LITTLE_GPU_WORK = 16 << 20, // and that a GPU does
   MANY_RETURNS = 10,
@@ -29,8 +30,8 @@ static bool has_share(subject s, int64_t time, int percent) {
 
 static bool hot_read(text *out, subject s) {
   const trace_line *line = s.line;
-  bool stalls = line->stalls >= HOT_COUNT;
-  if (line->reads < HOT_COUNT || !has_share(s, trace_line_time(line), 5) ||
+  bool stalls = line->stalls >= MANY_READS;
+  if (line->reads < MANY_READS || !has_share(s, trace_line_time(line), 2) ||
       line->read_bytes / line->reads >= (stalls ? LITTLE_GPU_WORK : LITTLE_WORK))
     return false;
   text_printf(out,
@@ -44,10 +45,9 @@ static bool hot_read(text *out, subject s) {
 static bool round_trip(text *out, subject s) {
   const trace_line *line = s.line;
   if (line->returns < MANY_RETURNS && line->returned_bytes < LARGE_RETURN) return false;
-  text_printf(out,
-              "a round trip: %s went to a GPU in %" PRIu64 " transfer%s, from data that left one at ",
-              describe_size(line->returned_bytes).text, line->returns,
-              line->returns == 1 ? "" : "s");
+  text_printf(
+      out, "a round trip: %s went to a GPU in %" PRIu64 " transfer%s, from data that left one at ",
+      describe_size(line->returned_bytes).text, line->returns, line->returns == 1 ? "" : "s");
   describe_place(out, line->departure);
   text_printf(out, ".\n  Do the work between them on the GPU.\n");
   return true;
@@ -74,7 +74,7 @@ static bool large_temporary(text *out, subject s) {
 
 static bool small_work(text *out, subject s) {
   const trace_line *line = s.line;
-  if (s.threads == 1 || line->lone_kernels < HOT_COUNT ||
+  if (s.threads == 1 || line->lone_kernels < MANY_KERNELS ||
       line->lone_bytes / line->lone_kernels >= LITTLE_FOR_THREADS ||
       !has_share(s, trace_line_time(line), 25))
     return false;

@@ -212,7 +212,8 @@ static bool print_step(explainer *e, const plan_step *step) {
   }
   print_fused(e, step);
   VEC_EACH (output, step->outputs) print_output(e, step, *output);
-  e->kernel_bytes += describe_bytes(&e->plan, step) * (size_t)(step->bands ? bands_count(step->bands) : 1);
+  e->kernel_bytes +=
+      describe_bytes(&e->plan, step) * (size_t)(step->bands ? bands_count(step->bands) : 1);
   VEC_EACH (k, step->kernels)
     if (e->with_source && !print_source(e, *k, step->device)) return false;
   return true;

@@ -171,7 +171,9 @@ static bool run_bands(plan_run *x, const plan_step *first) {
     bands_starts(grid, band, x->starts + x->plan->starts.count);
     x->next_task = tasks;
     for (const plan_step *step = first; step <= last; step++)
-      if (!stop_check(&x->vm->stop, &x->vm->error) || !(x->vm->trace ? tracing_step(x, step, perform) : perform(x, step))) return false;
+      if (!stop_check(&x->vm->stop, &x->vm->error) ||
+          !(x->vm->trace ? tracing_step(x, step, perform) : perform(x, step)))
+        return false;
   }
   return true;
 }

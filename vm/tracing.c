@@ -137,8 +137,7 @@ static void note_round_trip(vm *vm, buffer *b, int to, boundary boundary, const 
   line->departure = tracing_place(vm, departure);
 }
 
-bool tracing_transfer(vm *vm, buffer *b, int to, boundary boundary,
-                      bool (*move)(vm *vm, buffer *b, int to, boundary boundary)) {
+bool tracing_transfer(vm *vm, buffer *b, int to, boundary boundary, buffer_mover move) {
   trace *t = vm->trace;
   const char *source = devices_name(vm, transfer_source(b->valid)), *target = devices_name(vm, to);
   char name[TRACE_NAME];

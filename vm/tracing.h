@@ -31,7 +31,7 @@ trace_place tracing_place(const vm *vm, site where);
 // Runs `compute` as the step's span.
 bool tracing_step(plan_run *run, const plan_step *step,
                   bool (*compute)(plan_run *run, const plan_step *step));
+typedef bool (*buffer_mover)(vm *vm, buffer *b, int to, boundary boundary);
 // Runs `move` as the transfer's span.
-bool tracing_transfer(vm *vm, buffer *b, int to, boundary boundary,
-                      bool (*move)(vm *vm, buffer *b, int to, boundary boundary));
+bool tracing_transfer(vm *vm, buffer *b, int to, boundary boundary, buffer_mover move);
 void tracing_read(vm *vm); // after one

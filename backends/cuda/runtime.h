@@ -105,8 +105,8 @@ bool gpu_copy(device *device, void *to, const void *from, const copy_box *box, e
 // Around each call that queues work. `tier` is NULL for a copy.
 void gpu_time_start(gpu *g, const char *tier);
 void gpu_time_stop(gpu *g);
-// After a transfer: the time that it spent behind earlier work becomes a wait.
-void gpu_time_transfer(gpu *g);
+// The time that a transfer has spent behind earlier work becomes a wait.
+void gpu_time_copy_ended(gpu *g);
 trace_activity gpu_begin_wait(gpu *g); // for trace_end
 void gpu_end_trace(device *device);
 

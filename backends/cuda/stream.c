@@ -52,9 +52,9 @@ bool gpu_check(gpu *g, cudaError_t result, const char *action, error_info *error
 
 bool gpu_check_queued(gpu *g, cudaError_t result, const char *action, error_info *error) {
   if (result == cudaSuccess) {
- g->device.queued++;
- gpu_time_stop(g);
-}
+    g->device.queued++;
+    gpu_time_stop(g);
+  }
   return gpu_check(g, result, action, error);
 }
 
@@ -135,7 +135,8 @@ static bool has_passed(gpu *g, const stream_mark *mark) {
 bool gpu_wait_for_mark(gpu *g, const stream_mark *mark, error_info *error) {
   if (!has_passed(g, mark) && !g->fault) {
     g->host.counters->syncs++;
-    trace_activity previous = trace_begin_wait(g->device.trace, g->device.name, "room for an upload, which earlier ones fill");
+    trace_activity previous = trace_begin_wait(g->device.trace, g->device.name,
+                                               "room for an upload, which earlier ones fill");
     note_progress(g, g->api->cudaEventSynchronize(mark->event), mark->queued);
     trace_end(g->device.trace, &previous);
   }

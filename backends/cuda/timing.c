@@ -128,14 +128,16 @@ trace_activity gpu_begin_wait(gpu *g) {
   return trace_begin_wait(t, g->device.name, knows_work ? g->timing->awaited : g->device.name);
 }
 
-void gpu_time_transfer(gpu *g) {
-  if (!is_in_job(g) || !gpu_is_idle(g)) return;
+void gpu_time_copy_ended(gpu *g) {
+  if (!is_in_job(g)) return;
+  int64_t now = trace_clock();
   gpu_timing *timing = g->timing;
   trace_job *copy = &job_at(timing, timing->next - 1)->job;
-  copy->start = 0;
+  copy->start = copy->end = 0;
   read_passed_jobs(g);
-  trace_activity wait = {TRACE_WAIT, g->device.name, copy->activity.where, .awaited = timing->awaited};
-  if (timing->was_busy) trace_reassign(g->device.trace, &wait, copy->start);
+  trace_activity wait = {TRACE_WAIT, g->device.name, copy->activity.where,
+                         .awaited = timing->awaited};
+  if (timing->was_busy) trace_reassign(g->device.trace, &wait, now - (copy->end - copy->start));
 }
 
 void gpu_end_trace(device *device) {

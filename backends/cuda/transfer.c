@@ -46,9 +46,15 @@ static char *reserve(gpu *g, size_t bytes, error_info *error) {
   return room;
 }
 
+static bool wait_for_copy(gpu *g, error_info *error) {
+  if (!gpu_wait(&g->device, error)) return false;
+  gpu_time_copy_ended(g);
+  return true;
+}
+
 static bool copy_and_wait(gpu *g, void *to, const void *from, size_t bytes,
                           enum cudaMemcpyKind kind, error_info *error) {
-  return queue_copy(g, to, from, bytes, kind, error) && gpu_wait(&g->device, error);
+  return queue_copy(g, to, from, bytes, kind, error) && wait_for_copy(g, error);
 }
 
 static bool upload(gpu *g, void *to, const void *from, size_t bytes, error_info *error) {
@@ -64,7 +70,7 @@ static bool download_unstaged(gpu *g, void *to, const void *from, size_t bytes, 
   if (!queue_copy(g, to, from, bytes, cudaMemcpyDeviceToHost, error)) return false;
   g->host.counters->syncs++;
   gpu_poll(&g->device);
-  return gpu_wait(&g->device, error);
+  return wait_for_copy(g, error);
 }
 
 // It needs no room of its own: it runs after every upload in the ring, and ends before the next.
@@ -106,12 +112,9 @@ static bool copy_between(gpu *target, void *to, gpu *source, const void *from, s
 
 bool gpu_transfer(device *to_device, void *to, device *from_device, const void *from, size_t bytes,
                   error_info *error) {
-  gpu *target = (gpu *)to_device, *source = (gpu *)from_device;
-  if (target && source) return copy_between(target, to, source, from, bytes, error);
-  if (!(target ? upload(target, to, from, bytes, error) : download(source, to, from, bytes, error)))
-    return false;
-  gpu_time_transfer(target ? target : source);
-  return true;
+  if (!from_device) return upload((gpu *)to_device, to, from, bytes, error);
+  if (!to_device) return download((gpu *)from_device, to, from, bytes, error);
+  return copy_between((gpu *)to_device, to, (gpu *)from_device, from, bytes, error);
 }
 
 // Evenly spaced rows that cover a box, in bytes.

@@ -1,4 +1,5 @@
-// Holding Lua itself to the limits: its allocator, and the hook that stops its loops.
+// Holding Lua itself to the limits: its allocator, and the hook that stops its loops and tells a
+// trace where they are.
 #include "lua/api/state.h"
 
 #include "lua/tracing.h"
@@ -19,6 +20,8 @@ static bool may_grow(const vm *vm, const void *block, size_t old, size_t size) {
   return budget_allows(vm, block ? size - old : size);
 }
 
+static void sample_soon(void *context);
+
 // For a new block, `old` is the type of what it will hold.
 static void *allocate(void *context, void *block, size_t old, size_t size) {
   neap_vm *host = ((state *)context)->host;
@@ -28,6 +31,8 @@ static void *allocate(void *context, void *block, size_t old, size_t size) {
     memory_free(block);
   } else {
     if (size > before && !may_grow(host->vm, block, old, size)) return NULL;
+    // A coroutine starts with the hook of the thread that makes it.
+    if (!block && old == LUA_TTHREAD && host->front_end.set_timer) sample_soon(context);
     resized = block ? memory_resize(block, size) : memory_allocate(size);
     if (!resized) return NULL;
   }
@@ -43,10 +48,25 @@ state *limits_state(lua_State *L) {
 
 static void hook(lua_State *L, lua_Debug *frame);
 
+static bool uses_timer(const state *s) { return s->host->front_end.set_timer && !s->is_hooked; }
+
+// A signal can reach only the main thread, so a traced coroutine keeps its hook.
 static void set_hook(lua_State *L, int period) {
-  bool is_traced = limits_state(L)->host->vm->trace;
-  if (is_traced && !period) period = HOOK_PERIOD;
-  lua_sethook(L, hook, (period ? LUA_MASKCOUNT : 0) | (is_traced ? LUA_MASKRET : 0), period);
+  const state *s = limits_state(L);
+  bool samples = s->host->vm->trace && !(uses_timer(s) && L == s->main);
+  if (samples && !period) period = HOOK_PERIOD;
+  lua_sethook(L, hook, (period ? LUA_MASKCOUNT : 0) | (samples ? LUA_MASKRET : 0), period);
+}
+
+static void set_usual_hook(const state *s, lua_State *L) {
+  set_hook(L, s->is_hooked ? HOOK_PERIOD : 0);
+}
+
+// It runs in a signal handler, where the state may be closed, or the script may have its own hook.
+static void sample_soon(void *context) {
+  const state *s = context;
+  if (s->host->vm->collector.collect && !lua_gethook(s->main))
+    lua_sethook(s->main, hook, LUA_MASKCOUNT | LUA_MASKRET, 1);
 }
 
 // From now on each instruction raises again, so pcall gains nothing.
@@ -82,10 +102,12 @@ static void keep_room(state *s, lua_State *L) {
 static void hook(lua_State *L, lua_Debug *frame) {
   state *s = limits_state(L);
   if (s->host->vm->trace) tracing_sample(L, s->host->vm);
-  if (frame->event != LUA_HOOKCOUNT) return;
+  bool is_once = lua_gethookcount(L) == 1;
+  if (frame->event != LUA_HOOKCOUNT && !is_once) return;
   error_info cause;
   if (stop_check(&s->host->vm->stop, &cause)) {
-    if (lua_gethookcount(L) == 1) set_hook(L, s->is_hooked ? HOOK_PERIOD : 0);
+    if (is_once) set_usual_hook(s, L);
+    if (is_once && uses_timer(s)) s->host->front_end.set_timer();
     if (s->host->budget.limit) keep_room(s, L);
     return;
   }
@@ -101,15 +123,16 @@ bool limits_have_stopped(lua_State *thread) { return *stop_mark(thread); }
 
 void limits_rearm(state *s) {
   s->stopped.code = ERROR_NONE;
-  set_hook(s->main, s->is_hooked ? HOOK_PERIOD : 0);
+  set_usual_hook(s, s->main);
+  if (uses_timer(s)) sample_soon(s);
   s->binding->on_stop = note_stopped_work;
 }
 
 static void retrace(void *context) {
   state *s = context;
   if (s->stopped.code) return;
-  set_hook(s->main, s->is_hooked ? HOOK_PERIOD : 0);
-  set_hook(s->current, s->is_hooked ? HOOK_PERIOD : 0);
+  set_usual_hook(s, s->main);
+  set_usual_hook(s, s->current);
 }
 
 void limits_install(state *s) {
@@ -120,5 +143,6 @@ void limits_install(state *s) {
   lua_setallocf(L, allocate, s);
   *stop_mark(L) = false;
   s->host->front_end.retrace = retrace;
+  s->host->front_end.sample_soon = sample_soon;
   s->is_hooked = !s->host->front_end.is_unhooked || budget_limit(vm) || vm->options.time_limit > 0;
 }

@@ -26,6 +26,7 @@ static void close_state(void *context) {
   lua_close(s->main);
   s->host->vm->collector = (collector){0};
   s->host->budget.heap_bytes = 0;
+  s->host->front_end.state = NULL; // before it is freed, for a signal handler's sake
   memory_free(s);
 }
 

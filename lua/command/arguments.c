@@ -56,8 +56,8 @@ typedef enum {
 } flag;
 
 static const char *const flag_names[FLAG_COUNT] = {
-    "--device", "--threads", "--jit", "--disable", "--memory-limit", "--time-limit",
-"--trace", "-e", "--profile", "--sandbox", "-i",    "--version", "--help",         "-h"};
+    "--device", "--threads", "--jit",     "--disable", "--memory-limit", "--time-limit", "--trace",
+    "-e",       "--profile", "--sandbox", "-i",        "--version",      "--help",       "-h"};
 
 typedef struct {
   command *command;
@@ -119,9 +119,9 @@ static bool set_option(parser *parser, flag flag, const char *value) {
   const char *name = flag_names[flag];
   if (flag == FLAG_MEMORY_LIMIT) return set_memory_limit(options, value, parser->error);
   if (flag == FLAG_TRACE) {
- parser->command->trace = value;
- return true;
-}
+    parser->command->trace = value;
+    return true;
+  }
   if (flag == FLAG_TIME_LIMIT) return set_time_limit(options, value, parser->error);
   if (!vm_options_set(&parser->checked, bare_name(name), value, name, parser->error)) return false;
   if (flag == FLAG_DEVICE) options->device = value;
@@ -199,8 +199,8 @@ static bool check_variables(parser *parser) {
 
 static bool is_same_file(const char *first, const char *second) {
   struct stat a, b;
-  return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
+  return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
 // `neap --trace script.lua` lacks a word, and must not empty the script.
@@ -211,11 +211,13 @@ static bool choose_trace(const parser *parser) {
   if (command->trace && !*command->trace) command->trace = NULL;
   if (!command->trace) return true;
   const char *extension = strrchr(command->trace, '.');
-  bool is_script = (extension && !strcmp(extension, ".lua")) ||
-                   (command->script && is_same_file(command->trace, command->words[command->script]));
-  return !is_script || error_set(parser->error, ERROR_INVALID,
-                                 "%s takes a file to write, such as trace.json, and '%s' is a script",
-                                 source, command->trace);
+  bool is_script =
+      (extension && !strcmp(extension, ".lua")) ||
+      (command->script && is_same_file(command->trace, command->words[command->script]));
+  return !is_script ||
+         error_set(parser->error, ERROR_INVALID,
+                   "%s takes a file to write, such as trace.json, and '%s' is a script", source,
+                   command->trace);
 }
 
 static bool is_flag(const char *word) { return word[0] == '-' && word[1] != '\0'; }

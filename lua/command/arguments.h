@@ -17,12 +17,12 @@ typedef enum {
 typedef struct command {
   command_kind kind;
   neap_options options;
-  const char *code; // of -e
-  const char *path; // of the script; NULL for standard input
+  const char *code;  // of -e
+  const char *path;  // of the script; NULL for standard input
   const char *trace; // its file, or NULL
   bool profile;
   int64_t started; // on the trace's clock
-  char **words;     // the whole command line
+  char **words;    // the whole command line
   int count;
   int script; // the script's position in `words`, or 0 if there is none
 } command;

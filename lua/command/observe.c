@@ -7,13 +7,39 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { GRACE_SECONDS = 2 };
+enum { GRACE_SECONDS = 2, SAMPLE_NANOSECONDS = 250000 };
 
-static neap_vm *observed; // NULL once that has ended
+static neap_vm *volatile observed; // NULL once that has ended
 static bool wants_profile;
 static volatile sig_atomic_t caught;
+static timer_t timer;
+
+// Each sample asks for the next, so a long kernel or a blocked call meets one signal at most.
+static void set_timer(void) {
+  timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = SAMPLE_NANOSECONDS}, NULL);
+}
+
+static void ask_for_sample(int unused) {
+  (void)unused;
+  if (observed && observed->front_end.state)
+    observed->front_end.sample_soon(observed->front_end.state);
+}
+
+// Without it, a hook does the same work, and makes Lua's own loops several times slower.
+static void start_timer(neap_vm *host) {
+  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
+  event._sigev_un._tid = gettid();
+  struct sigaction action = {.sa_handler = ask_for_sample, .sa_flags = SA_RESTART};
+  sigset_t own;
+  sigemptyset(&own);
+  sigaddset(&own, SIGVTALRM);
+  if (sigaction(SIGVTALRM, &action, NULL) == 0 && pthread_sigmask(SIG_UNBLOCK, &own, NULL) == 0 &&
+      timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
+    host->front_end.set_timer = set_timer;
+}
 
 static void end_by_signal(int unused) {
   (void)unused;
@@ -53,6 +79,7 @@ bool observe_start(neap_vm *host, const command *command, error_info *error) {
   wants_profile = command->profile;
   atexit(finish_at_exit);
   if (command->kind == COMMAND_REPL) return true;
+  start_timer(host);
   catch_signal(SIGINT);
   catch_signal(SIGTERM);
   return true;

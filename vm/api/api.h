@@ -40,6 +40,10 @@ struct neap_vm {
     void (*enter)(void *state); // before each call
     void (*close)(void *state);
     void (*retrace)(void *state); // after a trace starts or stops; may be NULL
+    // A host with a timer spares a traced script the hook. Its signal calls `sample_soon`, and
+    // `set_timer`, which it provides, asks for the next signal.
+    void (*sample_soon)(void *state);
+    void (*set_timer)(void);
     bool is_unhooked;
     bool owns_vm;
   } front_end;

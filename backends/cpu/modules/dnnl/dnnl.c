@@ -172,8 +172,8 @@ static bool multiply_dense(void *state, const matrix_product *p, int64_t count) 
     if (dnnl_memory_set_data_handle(primitive->operands[i].memory, (void *)data[i])) return false;
   began = trace_now(p->trace);
   bool done = !dnnl_primitive_execute(primitive->code, context->stream, OPERAND_COUNT,
-                                 primitive->operands) &&
-         !dnnl_stream_wait(context->stream);
+                                      primitive->operands) &&
+              !dnnl_stream_wait(context->stream);
   trace_lent_threads(p->trace, (int)key.threads, began);
   return done;
 }
