@@ -21,7 +21,7 @@
   X(UNFUSED, "fusion is disabled")                                                      \
   X(OWN_STEP, "its operation makes a whole array")                                      \
   X(MATMUL, "a matrix product reads it")                                                \
-  X(ROUTINE, "a scan, a sort, a mask or an accumulation reads it")                      \
+  X(ROUTINE, "a routine, such as a sort or a convolution, reads it")                    \
   X(MOVED, "it is moved to another device")                                             \
   X(PINNED, "the host computes it, for a kernel on another device")                     \
   X(INDEXED, "it is indexed by an array, or is the index or value of an assignment")    \

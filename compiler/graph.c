@@ -24,13 +24,13 @@ int add_scalar(builder *b, dtype type, kernel_uniform number) {
   return add_value(b, (value){VALUE_SCALAR, .type.dtype = type, .scalar = number});
 }
 
-static int add_view(builder *b, int operand, const view *v) {
+int add_view(builder *b, int operand, const view *v) {
   array_type type = {type_at(b, operand).dtype, v->shape};
   return add_unary(b, (value){VALUE_VIEW, .type = type, .view = ARENA_COPY(b->arena, v, 1)},
                    operand);
 }
 
-static int add_reshape(builder *b, int operand, const shape *to) {
+int add_reshape(builder *b, int operand, const shape *to) {
   array_type from = type_at(b, operand);
   if (shape_equal(&from.shape, to)) return operand;
   return add_unary(b, (value){VALUE_RESHAPE, .type = {from.dtype, *to}}, operand);
@@ -53,7 +53,7 @@ int add_local(builder *b, int operand) {
   return add_unary(b, (value){VALUE_MAP, OP_COPY, type_at(b, operand)}, operand);
 }
 
-static int add_filled(builder *b, const array_type *type, int number) {
+int add_filled(builder *b, const array_type *type, int number) {
   kernel_uniform fixed = {-1, scalar_from_integer(type->dtype, number)};
   return add_broadcast(b, add_scalar(b, type->dtype, fixed), &type->shape);
 }
@@ -198,7 +198,7 @@ static int add_flat_batch(builder *b, int operand, const shape *batch) {
   return add_reshape(b, add_broadcast(b, operand, &full), &flat);
 }
 
-static int add_matmul(builder *b, int *operands, value v) {
+int add_matmul(builder *b, int *operands, value v) {
   shape left = type_at(b, operands[0]).shape, batch = v.type.shape;
   batch.rank -= 2;
   int64_t inner = left.sizes[left.rank - 1], products = value_count(&v) * inner;
@@ -279,6 +279,9 @@ static int add_instruction(builder *b, const instruction *in) {
   case OP_UPDATE: return add_update(b, in, operands, v);
   case OP_CONCATENATE: return add_concatenate(b, in, operands, v);
   case OP_MATMUL: return add_matmul(b, operands, v);
+  case OP_CONVOLVE:
+  case OP_CONVOLVE_DATA:
+  case OP_CONVOLVE_WEIGHTS: return add_convolution(b, in, operands, v);
   default: break;
   }
   return add_value(b, v);

@@ -20,6 +20,10 @@ static inline array_type type_at(const builder *b, int v) {
 int add_value(builder *b, value v);
 int add_unary(builder *b, value v, int operand);
 int add_scalar(builder *b, dtype type, kernel_uniform number);
+int add_view(builder *b, int operand, const view *v);
+int add_reshape(builder *b, int operand, const shape *to);
+int add_filled(builder *b, const array_type *type, int number);
+int add_matmul(builder *b, int *operands, value v); // `v` has the type, and those operands
 // A library call or a copy takes no array as an argument, so a kernel writes out a pinned one.
 int add_local(builder *b, int operand);
 // Gives the values and positions of an assignment one first axis between them, so that the order of
@@ -28,6 +32,11 @@ bool line_up(builder *b, const instruction *in, int *operands);
 
 // graph_routines.c: `v` is the instruction as a value, and `operands` are that value's.
 
+int add_routine(builder *b, const routine_call *call, int *operands, int count, value v);
 int add_accumulate(builder *b, const instruction *in, int *operands, value v);
 int add_along_axis(builder *b, const instruction *in, int *operands, value v);
 int add_nonzero(builder *b, int *operands, value v);
+
+// graph_convolution.c, likewise
+
+int add_convolution(builder *b, const instruction *in, int *operands, value v);

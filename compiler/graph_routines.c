@@ -6,7 +6,7 @@ static int add_arithmetic(builder *b, opcode op, int left, int right) {
   return add_value(b, (value){VALUE_MAP, op, type, 2, (int[]){left, right}});
 }
 
-static int add_routine(builder *b, const routine_call *call, int *operands, int count, value v) {
+int add_routine(builder *b, const routine_call *call, int *operands, int count, value v) {
   for (int i = 0; i < MIN(count, 2); i++) operands[i] = add_local(b, operands[i]);
   return add_value(b, (value){VALUE_ROUTINE, v.op, v.type, count, operands,
                               .routine = ARENA_COPY(b->arena, call, 1)});

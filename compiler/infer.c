@@ -339,6 +339,15 @@ static bool infer_matmul(const call *c) {
   return true;
 }
 
+static bool infer_convolution(const call *c) {
+  convolution read;
+  if (dtype_of(c, 0) != dtype_of(c, 1) || dtype_is_half(dtype_of(c, 0))) return malformed(c);
+  if (!convolution_read(c->op, shape_of(c, 0), shape_of(c, 1), c->attributes, &read, c->error))
+    return false;
+  c->result->shape = convolution_shape(&read, (convolution_part)read.made);
+  return true;
+}
+
 static bool dispatch(const call *c) {
   switch (c->op) {
   case OP_INPUT:
@@ -367,6 +376,9 @@ static bool dispatch(const call *c) {
   case OP_UPDATE: return infer_update(c);
   case OP_CONCATENATE: return infer_concatenate(c);
   case OP_MATMUL: return infer_matmul(c);
+  case OP_CONVOLVE:
+  case OP_CONVOLVE_DATA:
+  case OP_CONVOLVE_WEIGHTS: return infer_convolution(c);
   case OP_WINDOW: return infer_window(c);
   case OP_SCAN:
   case OP_SORT:

@@ -124,9 +124,15 @@ enum { VARIES = -1 };
   X(CALL, 92, "call", VARIES, 0, CLASS_CONTROL)             /* (arguments...) */                   \
   X(RESULT, 93, "result", 1, 1, CLASS_OTHER)                /* (one of those four; which result) */
 
+// compiler/convolution.h explains the arrays, and the six settings.
+#define CONVOLUTION_OPS(X)                                                                       \
+  X(CONVOLVE, 94, "convolve", 2, 6, CLASS_OTHER)           /* (images, filters; settings) */     \
+  X(CONVOLVE_DATA, 95, "convolve_data", 2, 8, CLASS_OTHER) /* (filters, maps; settings, size) */ \
+  X(CONVOLVE_WEIGHTS, 96, "convolve_weights", 2, 8, CLASS_OTHER) /* (images, maps; the same) */
+
 typedef enum {
 #define X(id, code, ...) OP_##id = (code),
-  STRUCTURE_OPS(X) ELEMENTWISE_OPS(X) CONTROL_OPS(X)
+  STRUCTURE_OPS(X) ELEMENTWISE_OPS(X) CONTROL_OPS(X) CONVOLUTION_OPS(X)
 #undef X
       OP_LIMIT = 128
 } opcode;

@@ -4,7 +4,7 @@
 // and no size is 0. Results depend on the call and the data alone, never on the number of threads.
 #pragma once
 
-#include "compiler/shape.h"
+#include "compiler/convolution.h"
 
 typedef enum {
   // out[outer, length, inner] = the running totals of a[outer, length, inner] along the middle
@@ -25,6 +25,9 @@ typedef enum {
   // `has_one_value`. `out` has `outer` rows and already holds its starting values, and `b` is of
   // `position_dtype` and within them.
   ROUTINE_ACCUMULATE,
+  // `out` is the part of `convolution` that is made, and `a` and `b` are the others. It is planned
+  // only for float32 on the host, and its rounding may depend on the number of threads.
+  ROUTINE_CONVOLVE,
 } routine_kind;
 
 // As the elementwise ops: integers wrap, NaN wins a minimum or maximum, and -0 is below +0.
@@ -38,4 +41,5 @@ typedef struct {
   combination combine;
   bool descends, has_one_value;
   dtype position_dtype; // int32 or int64
+  convolution convolution;
 } routine_call;

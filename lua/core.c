@@ -174,6 +174,13 @@ static int segments(call *c) {
       c, record_cast(c->vm, record(c->vm, OP_SEGMENT, operands, 2, &combine, 1), type));
 }
 
+static int convolve(call *c) {
+  node *operands[] = {argument_array(c, 1), argument_array(c, 2)};
+  int64_t settings[CONVOLUTION_SETTINGS];
+  for (int i = 0; i < CONVOLUTION_SETTINGS; i++) settings[i] = luaL_checkinteger(c->L, 3 + i);
+  return return_array(c, record(c->vm, OP_CONVOLVE, operands, 2, settings, CONVOLUTION_SETTINGS));
+}
+
 static int is_host_known(call *c) {
   lua_pushboolean(c->L, argument_array(c, 1)->residence.host_known);
   return 1;
@@ -210,6 +217,7 @@ const function core_functions[] = {
     {"random_bits", random_bits, 2, IN_CORE},
     {"require", require, 4, IN_CORE},
     {"segments", segments, 3, IN_CORE},
+    {"convolve", convolve, 2 + CONVOLUTION_SETTINGS, IN_CORE},
     {"is_host_known", is_host_known, 1, IN_CORE},
     {"entropy", entropy, 0, IN_CORE},
     {0},

@@ -172,7 +172,9 @@ static void print_headings(explainer *e, const plan_step *step) {
                 "matmul by a library, of %" PRId64 " x %" PRId64 " and %" PRId64 " x %" PRId64
                 ", in a batch of %" PRId64 "\n",
                 product->m, product->k, product->k, product->n, shape_count(&product->batch));
-  if (step->routine)
+  if (step->routine && step->routine->kind == ROUTINE_CONVOLVE)
+    text_printf(e->out, "%s by a library\n", name);
+  else if (step->routine)
     text_printf(e->out, "%s by a routine, along %" PRId64 " elements\n", name,
                 step->routine->length);
   VEC_EACH (k, step->kernels) {

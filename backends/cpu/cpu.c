@@ -1,6 +1,7 @@
 // The CPU backend's table: opening the device, its memory, and preparing kernels.
 #include "backends/cpu/cpu.h"
 
+#include "backends/cpu/convolve.h"
 #include "backends/cpu/move.h"
 #include "backends/cpu/routines/routine.h"
 #include "base/machine.h"
@@ -173,6 +174,7 @@ static bool run_routine(device *d, const routine_call *call, const void *a, cons
   cpu *self = (cpu *)d;
   self->host.counters->kernels++;
   routine r = {*call, a, b, out, {cpu_threads(self), cpu_threads(self)}, self->pool, self->isa};
+  if (call->kind == ROUTINE_CONVOLVE) return cpu_convolve(&self->libraries, &r, error);
   return kinds[call->kind](&r) || error_no_memory(error);
 }
 

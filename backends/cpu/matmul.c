@@ -4,8 +4,6 @@
 // threading or faster, since it needs no barriers, and it spreads a batch of small products too.
 #include "backends/cpu/matmul.h"
 
-#include "backends/cpu/matmul_module.h"
-#include "backends/module.h"
 #include "base/float_mode.h"
 #include "base/memory.h"
 
@@ -20,19 +18,6 @@ enum {
 
   TILE_UNIT = 16,          // rows and columns: whole vectors, and whole cache lines of the result
   PRODUCTS_PER_THREAD = 8, // from here on, an uneven share of the batch hardly matters
-};
-
-typedef enum { LIBRARY_DNNL, LIBRARY_BLAS, LIBRARY_COUNT } library_id;
-static const char *const library_names[LIBRARY_COUNT] = {"dnnl", "blas"};
-static const char *const library_titles[LIBRARY_COUNT] = {"oneDNN", "OpenBLAS"};
-
-typedef struct {
-  const matmul_module *module;
-  void *state; // NULL until it is open
-} library;
-
-struct cpu_libraries {
-  library items[LIBRARY_COUNT];
 };
 
 // Every product of a call, cut into tiles.
@@ -53,31 +38,6 @@ static library_id library_for(const matmul_call *call) {
 #endif
   (void)call;
   return LIBRARY_BLAS;
-}
-
-static const library *open_library(cpu_libraries **libraries, library_id id, error_info *error) {
-  if (!*libraries) *libraries = memory_zeroed(sizeof **libraries);
-  if (!*libraries) {
-    error_no_memory(error);
-    return NULL;
-  }
-  library *library = &(*libraries)->items[id];
-  if (!library->state) {
-    trace_activity previous = trace_begin(trace_of_step, TRACE_LOAD, library_titles[id]);
-    if (!library->module) library->module = module_load(library_names[id], error);
-    if (library->module) library->state = library->module->open(error);
-    trace_end(trace_of_step, &previous);
-  }
-  trace_tier(trace_of_step, library_titles[id]);
-  return library->state ? library : NULL;
-}
-
-void cpu_libraries_close(cpu_libraries *libraries) {
-  for (int id = 0; libraries && id < LIBRARY_COUNT; id++) {
-    library *library = &libraries->items[id];
-    if (library->state) library->module->close(library->state);
-  }
-  memory_free(libraries);
 }
 
 // While the matrices of `a` continue one another's rows and share their `b`, they are one matrix.
@@ -231,7 +191,7 @@ bool cpu_matmul(cpu_libraries **libraries, int threads, const matmul_call *given
                        matrix_of(b, &call.b, call.k, call.n), out, call.n, trace_of_step},
              .count = shape_count(&call.batch)};
   int callers_threads = omp_get_max_threads();
-  const library *library = open_library(libraries, library_for(&call), error);
+  const library *library = cpu_library(libraries, library_for(&call), error);
   bool done = library && (run_job(library, &job, threads) || error_no_memory(error));
   omp_set_num_threads(callers_threads);
   return done;

@@ -156,6 +156,13 @@ function core.require(value, ok, rule, limit) end
 ---@return neap.Array
 function core.segments(rows, offsets, combination) end
 
+---The maps of a convolution, as compiler/convolution.h has it.
+---@param images neap.Array
+---@param filters neap.Array
+---@param ... integer two strides, two paddings and two dilations
+---@return neap.Array
+function core.convolve(images, filters, ...) end
+
 ---Whether reading the array would cost no transfer and no wait.
 ---@param a neap.Value
 ---@return boolean

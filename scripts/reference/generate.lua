@@ -22,6 +22,7 @@ local HEADINGS = {
   "Gather, scatter and search",
   "Products",
   "Linear algebra",
+  "Neural networks",
   "Ragged data",
   "Random numbers",
   "Nested tables",

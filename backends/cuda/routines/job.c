@@ -81,6 +81,7 @@ static bool drive(job *j, const routine_call *call, const void *a, const void *b
   case ROUTINE_ARGSORT: drive_sort(j, &sort); break;
   case ROUTINE_NONZERO: drive_nonzero(j, call, a, out); break;
   case ROUTINE_ACCUMULATE: drive_accumulate(j, call, a, b, out); break;
+  case ROUTINE_CONVOLVE: return error_set(j->error, ERROR_INVALID, "only the host convolves whole");
   }
   return !j->failed;
 }

@@ -1,5 +1,5 @@
 // Matrix products by OpenBLAS.
-#include "backends/cpu/matmul_module.h"
+#include "backends/cpu/library_module.h"
 #include "backends/module.h"
 #include "base/memory.h"
 #include "compiler/scalar.h"
@@ -111,5 +111,5 @@ static bool multiply(const void *state, const matrix_product *p) {
   return true;
 }
 
-MODULE_EXPORT const matmul_module neap_module = {
+MODULE_EXPORT const library_module neap_module = {
     .most_threads = MOST_THREADS, .open = open_blas, .close = memory_free, .multiply = multiply};

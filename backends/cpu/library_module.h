@@ -1,8 +1,8 @@
-// What a library's module offers for matrix products. Batches and threads are the caller's job.
+// What a library's module offers for products and convolutions. Threads are the caller's job.
 #pragma once
 
 #include "base/trace.h"
-#include "compiler/dtype.h"
+#include "compiler/convolution.h"
 
 typedef struct {
   const void *data;
@@ -17,8 +17,10 @@ typedef struct {
   matrix a, b;
   void *out;
   int64_t out_stride;
-  trace *trace; // or NULL; only for `multiply_dense`
+  trace *trace; // or NULL
 } matrix_product;
+
+typedef struct prepared_convolution prepared_convolution;
 
 // Libraries take their thread count from OpenMP's setting, which the caller makes.
 typedef struct {
@@ -34,4 +36,10 @@ typedef struct {
   // Optional: `count` products whose matrices lie end to end with no gaps, on all the threads.
   // False if the module has no better way than `multiply`.
   bool (*multiply_dense)(void *state, const matrix_product *first, int64_t count);
-} matmul_module;
+
+  // Optional: float32, on all the threads. What is prepared lasts until the next is, and is NULL on
+  // failure. `parts` has an array for each convolution_part.
+  prepared_convolution *(*prepare_convolution)(void *state, const convolution *c,
+                                               size_t *scratch_bytes);
+  bool (*convolve)(void *state, const prepared_convolution *p, void *const *parts, void *scratch);
+} library_module;

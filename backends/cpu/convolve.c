@@ -1,0 +1,32 @@
+// Convolution: the library's threads and scratch memory.
+#include "backends/cpu/convolve.h"
+
+#include <omp.h>
+
+static bool run(const library *dnnl, const routine *r, error_info *error) {
+  const convolution *c = &r->call.convolution;
+  size_t bytes;
+  int64_t began = trace_now(trace_of_step);
+  prepared_convolution *prepared = dnnl->module->prepare_convolution(dnnl->state, c, &bytes);
+  trace_part(trace_of_step, "library", "prepare a oneDNN convolution", began, 0);
+  if (!prepared) return error_set(error, ERROR_SYSTEM, "oneDNN could not prepare a convolution");
+  void *parts[PART_COUNT], *scratch = pool_allocate(r->pool, bytes);
+  if (!scratch) return error_no_memory(error);
+  parts[c->made] = r->out;
+  parts[convolution_operand((convolution_part)c->made, 0)] = (void *)r->a;
+  parts[convolution_operand((convolution_part)c->made, 1)] = (void *)r->b;
+  began = trace_now(trace_of_step);
+  bool done = dnnl->module->convolve(dnnl->state, prepared, parts, scratch);
+  trace_lent_threads(trace_of_step, r->team.size, began);
+  pool_release(r->pool, scratch, bytes);
+  return done || error_set(error, ERROR_SYSTEM, "oneDNN could not run a convolution");
+}
+
+bool cpu_convolve(cpu_libraries **libraries, const routine *r, error_info *error) {
+  int callers_threads = omp_get_max_threads();
+  const library *dnnl = cpu_library(libraries, LIBRARY_DNNL, error);
+  omp_set_num_threads(r->team.size);
+  bool done = dnnl && run(dnnl, r, error);
+  omp_set_num_threads(callers_threads);
+  return done;
+}
