@@ -42,6 +42,7 @@ neap_add_build_identity(neap_vm)
 
 neap_layer(neap_lua FOLDERS lua LINKS neap_vm PkgConfig::LUA)
 neap_embed_lua(neap_lua lua/lib)
+target_compile_options(neap_lua PRIVATE -fno-plt) # recording is mostly short calls into Lua
 
 neap_layer(neap_api FOLDERS vm/api lua/api LINKS neap_lua)
 include(cmake/library.cmake)

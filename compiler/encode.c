@@ -3,11 +3,14 @@
 
 enum { LONGEST_VARINT = 10 };
 
-static void put(byte_vec *code, uint64_t number) {
-  uint8_t *at = code->items + code->count;
+static uint8_t *write_varint(uint8_t *at, uint64_t number) {
   for (; number >= 0x80; number >>= 7) *at++ = (uint8_t)(number | 0x80);
   *at++ = (uint8_t)number;
-  code->count = (int)(at - code->items);
+  return at;
+}
+
+static void put(byte_vec *code, uint64_t number) {
+  code->count = (int)(write_varint(code->items + code->count, number) - code->items);
 }
 
 bool bytecode_put_number(byte_vec *code, uint64_t number) {
@@ -20,11 +23,13 @@ bool bytecode_put(byte_vec *code, opcode op, const int *distances, int operand_c
                   const int64_t *attributes, int attribute_count) {
   if (!VEC_RESERVE(*code, LONGEST_VARINT * (size_t)(3 + operand_count + attribute_count)))
     return false;
-  code->items[code->count++] = (uint8_t)op;
-  if (ops[op].operands == VARIES) put(code, (uint64_t)operand_count);
-  for (int i = 0; i < operand_count; i++) put(code, (uint64_t)distances[i]);
-  if (ops[op].attributes == VARIES) put(code, (uint64_t)attribute_count);
+  uint8_t *at = code->items + code->count;
+  *at++ = (uint8_t)op;
+  if (ops[op].operands == VARIES) at = write_varint(at, (uint64_t)operand_count);
+  for (int i = 0; i < operand_count; i++) at = write_varint(at, (uint64_t)distances[i]);
+  if (ops[op].attributes == VARIES) at = write_varint(at, (uint64_t)attribute_count);
   for (int i = 0; i < attribute_count; i++)
-    put(code, (uint64_t)attributes[i] << 1 ^ (uint64_t)(attributes[i] >> 63));
+    at = write_varint(at, (uint64_t)attributes[i] << 1 ^ (uint64_t)(attributes[i] >> 63));
+  code->count = (int)(at - code->items);
   return true;
 }

@@ -148,6 +148,21 @@ static bool costs_too_much(const fuser *f, int index, int copies, double evaluat
   return excess > 0 && ((evaluated - count) * excess > storing || code > MOST_REPEATED_CODE);
 }
 
+// A loop that uses all of its state and also a row of it would copy its code ever more at each
+// step.
+static bool multiplies_code(const fuser *f, int index, int only) {
+  const value *v = value_at(f, index);
+  if (value_count(v) <= CACHED_ROW || is_expanded(f, index)) return false;
+  int rank = shape_squeezed(&v->type.shape).rank, wholes = 0, slivers = 0;
+  for (const use *u = f->fusion.placements[index].uses; u; u = u->next) {
+    if (only >= 0 && u->group != only) continue;
+    wholes += __builtin_popcount(element_axes(&u->element)) >= rank;
+    slivers +=
+        __builtin_popcount(element_axes(&u->element)) < rank && element_has_starts(&u->element);
+  }
+  return wholes && slivers > 1 && f->estimates[index].cost > FREE_COST;
+}
+
 store_reason policy_objection(const fuser *f, int index, int only) {
   const value *v = value_at(f, index);
   if (value_is_always_stored(v)) return STORE_OWN_STEP;
@@ -166,7 +181,9 @@ store_reason policy_objection(const fuser *f, int index, int only) {
   }
   if (value_is_view(v)) return STORE_NONE;
   if (!may_repeat(f, index)) return copies > 1 ? STORE_SHARED : STORE_NONE;
-  return costs_too_much(f, index, copies, evaluated) ? STORE_SHARED : STORE_NONE;
+  return costs_too_much(f, index, copies, evaluated) || multiplies_code(f, index, only)
+             ? STORE_SHARED
+             : STORE_NONE;
 }
 
 static int last_user(const placement *p) {

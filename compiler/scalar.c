@@ -4,14 +4,24 @@
 #include <math.h>
 #include <string.h>
 
+// A copy of a size that the compiler knows is one instruction, and any other is dozens.
+static void copy_element(void *to, const void *from, dtype type) {
+  switch (dtype_size(type)) {
+  case 1: memcpy(to, from, 1); break;
+  case 2: memcpy(to, from, 2); break;
+  case 4: memcpy(to, from, 4); break;
+  default: memcpy(to, from, 8);
+  }
+}
+
 scalar scalar_load(dtype type, const void *data, int64_t index) {
   scalar value = 0;
-  memcpy(&value, (const char *)data + index * dtype_size(type), (size_t)dtype_size(type));
+  copy_element(&value, (const char *)data + index * dtype_size(type), type);
   return type == DTYPE_BOOL ? value != 0 : value;
 }
 
 void scalar_store(dtype type, void *data, int64_t index, scalar value) {
-  memcpy((char *)data + index * dtype_size(type), &value, (size_t)dtype_size(type));
+  copy_element((char *)data + index * dtype_size(type), &value, type);
 }
 
 static int fraction_bits(dtype half) { return half == DTYPE_FLOAT16 ? 10 : 7; }
@@ -43,7 +53,11 @@ static double half_to_double(dtype type, scalar value) {
   return value & 0x8000 ? -magnitude : magnitude;
 }
 
-static scalar float_bits(float value) { return scalar_load(DTYPE_FLOAT32, &value, 0); }
+static scalar float_bits(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
 
 static scalar float_from_magnitude(dtype type, bool negative, uint64_t magnitude) {
   // Keep a sticky bit for what a double would round away, so that only the last step rounds.

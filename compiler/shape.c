@@ -33,33 +33,12 @@ bool shape_check_free(const shape *given, error_info *error) {
   return shape_has_free(given) && shape_check(&fixed, error);
 }
 
-int64_t shape_count(const shape *shape) {
-  uint64_t count = 1;
-  int64_t signs = 0;
-  for (int i = 0; i < shape->rank; i++) {
-    count *= (uint64_t)shape->sizes[i];
-    signs |= shape->sizes[i];
-  }
-  return signs < 0 && count ? FREE_COUNT : (int64_t)count;
-}
-
 void shape_strides(const shape *shape, int64_t *strides) {
   int64_t stride = 1;
   for (int i = shape->rank - 1; i >= 0; i--) {
     strides[i] = stride;
     stride *= shape->sizes[i];
   }
-}
-
-size_t array_type_bytes(const array_type *type) {
-  return (size_t)(shape_count(&type->shape) * dtype_size(type->dtype));
-}
-
-bool shape_equal(const shape *a, const shape *b) {
-  if (a->rank != b->rank) return false;
-  for (int i = 0; i < a->rank; i++)
-    if (a->sizes[i] != b->sizes[i]) return false;
-  return true;
 }
 
 bool shapes_may_match(const shape *a, const shape *b) {

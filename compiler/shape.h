@@ -38,11 +38,26 @@ bool shape_check(const shape *shape, error_info *error);
 bool shape_check_free(const shape *shape, error_info *error); // the same, but sizes may be free
 
 // These need a shape that has passed shape_check, or for the count shape_check_free.
-int64_t shape_count(const shape *shape);
+static inline int64_t shape_count(const shape *shape) {
+  uint64_t count = 1;
+  int64_t signs = 0;
+  for (int i = 0; i < shape->rank; i++) {
+    count *= (uint64_t)shape->sizes[i];
+    signs |= shape->sizes[i];
+  }
+  return signs < 0 && count ? FREE_COUNT : (int64_t)count;
+}
+static inline size_t array_type_bytes(const array_type *type) {
+  return (size_t)(shape_count(&type->shape) * dtype_size(type->dtype));
+}
 void shape_strides(const shape *shape, int64_t *strides); // in elements
-size_t array_type_bytes(const array_type *type);
 
-bool shape_equal(const shape *a, const shape *b);
+static inline bool shape_equal(const shape *a, const shape *b) {
+  if (a->rank != b->rank) return false;
+  for (int i = 0; i < a->rank; i++)
+    if (a->sizes[i] != b->sizes[i]) return false;
+  return true;
+}
 shape shape_squeezed(const shape *shape); // without its axes of size 1
 
 // Widens `into` so that `other` broadcasts to it. False, and `into` unchanged, if they clash.

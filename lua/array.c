@@ -5,9 +5,8 @@
 #include "vm/residency.h"
 
 handle *to_handle(const call *c, int index) {
-  if (lua_type(c->L, index) != LUA_TUSERDATA || lua_rawlen(c->L, index) != sizeof(handle))
-    return NULL;
   handle *h = lua_touserdata(c->L, index);
+  if (!h || lua_rawlen(c->L, index) != sizeof(handle)) return NULL;
   return h->owner == c->binding && h->node ? h : NULL;
 }
 

@@ -14,7 +14,9 @@ enum { UP_BINDING = 1, UP_FUNCTION, UP_NAME = UP_FUNCTION, UP_MOST, UP_BODY };
 static int enter_c(lua_State *L);
 static int enter_wrapped(lua_State *L);
 
-static bool is_library(const lua_Debug *frame) { return !strcmp(frame->source, "=[neap]"); }
+static bool is_library(const lua_Debug *frame) {
+  return frame->source[0] == '=' && !strcmp(frame->source, "=[neap]");
+}
 static bool is_users(const lua_Debug *frame) { return frame->what[0] != 'C' && !is_library(frame); }
 
 bool is_called_by_library(lua_State *L) {
@@ -122,12 +124,12 @@ const char *surplus_advice(const char *name) {
   return !strcmp(name, "min") ? "; np.minimum compares two arrays" : "";
 }
 
-static call begin(lua_State *L, const char *name, int most) {
+__attribute__((always_inline)) static inline call begin(lua_State *L, const char *name, int most) {
   binding *b = lua_touserdata(L, lua_upvalueindex(UP_BINDING));
   call c = {L, b, b->vm, NULL, b->vm ? b->vm->temporaries.count : 0};
   if (!c.vm) fail(&c, "the Lua state is closing");
   b->L = L;
-  int given = lua_gettop(L);
+  int given = c.given = lua_gettop(L);
   while (most != ANY_NUMBER && given > most && lua_isnil(L, given)) given--;
   if (most != ANY_NUMBER && given > most)
     fail(&c, "takes at most %d argument%s, got %d%s", most, most == 1 ? "" : "s", given,
@@ -139,7 +141,7 @@ static int enter_c(lua_State *L) {
   const function *f = lua_touserdata(L, lua_upvalueindex(UP_FUNCTION));
   call c = begin(L, f->name, f->most);
   c.function = f;
-  if (f->most != ANY_NUMBER) lua_settop(L, f->most);
+  if (f->most != ANY_NUMBER && c.given != f->most) lua_settop(L, f->most);
   int results = c.vm->trace ? tracing_call(&c, f->name, f->run) : f->run(&c);
   node_drop_temporaries(c.vm, c.temporaries);
   return results;

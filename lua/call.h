@@ -33,6 +33,7 @@ typedef struct {
   vm *vm;
   const function *function;
   int temporaries; // that the VM held before this call
+  int given;       // arguments
   bool has_site;
 } call;
 

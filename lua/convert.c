@@ -156,8 +156,9 @@ static node *read_value(call *c, int index, dtype type, int depth) {
 }
 
 node *argument_array(call *c, int index) {
-  note_site(c);
-  return read_value(c, index, DTYPE_COUNT, 0);
+  if (!c->has_site) note_site(c);
+  const handle *h = to_handle(c, index);
+  return h ? checked(c, node_keep(c->vm, h->node)) : read_value(c, index, DTYPE_COUNT, 0);
 }
 
 node *argument_indices(call *c, int index) {

@@ -19,7 +19,7 @@ static inline size_t budget_limit(const vm *vm) {
 // Only for a VM that has a limit.
 static inline size_t budget_used(const vm *vm) {
   const budget *b = vm->options.budget;
-  return vm->stats.bytes + (b->nodes - (size_t)vm->spare_count) * BYTES_FOR_EACH_NODE +
+  return vm->stats.bytes + (b->nodes - (size_t)vm->spare_nodes.count) * BYTES_FOR_EACH_NODE +
          b->heap_bytes;
 }
 

@@ -62,7 +62,8 @@ static void name_array(vm *vm, const array_type *type, int device) {
 }
 
 buffer *buffer_new(vm *vm, const array_type *type, int device) {
-  buffer *b = memory_allocate(sizeof *b);
+  buffer *b = spares_take(&vm->spare_buffers);
+  if (!b) b = memory_allocate(sizeof *b);
   if (!b) {
     error_no_memory(&vm->error);
     return NULL;
@@ -107,5 +108,5 @@ bool buffer_take_over(vm *vm, buffer *b) {
 void buffer_release(vm *vm, buffer *b) {
   if (!b || --b->references & ~BORROWED) return;
   while (b->valid) buffer_drop_copy(vm, b, __builtin_ctz(b->valid));
-  memory_free(b);
+  if (!spares_keep(&vm->spare_buffers, b)) memory_free(b);
 }

@@ -59,7 +59,8 @@ static bool evaluate_batch(vm *vm, node *const *roots, int count, keep_policy po
     if (node_is_pending(roots[i]))
       bytes += (size_t)MIN(MAX(node_count(roots[i]), roots[i]->burden.widest), INT32_MAX) *
                sizeof(float);
-  liveness_make_room(vm, bytes, roots, count);
+  // A second collection would make the handles in use old, and only a full one frees those.
+  liveness_make_room(vm, policy == KEEP_HELD ? 0 : bytes, roots, count);
   if (run_batch(vm, roots, count, policy)) return true;
   if (vm->error.code != ERROR_MEMORY) return false;
   liveness_free_all(vm);

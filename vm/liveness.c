@@ -37,7 +37,7 @@ bool liveness_is_sliver(const node *part, const node *whole) {
 }
 
 static void list_if_summary(vm *vm, node *n) {
-  if (ops[n->op].class == CLASS_MAP || liveness_is_expanded(n) || node_is_homeless(n)) return;
+  if (liveness_is_expanded(n) || node_is_homeless(n)) return;
   for (int i = 0; i < n->operand_count; i++) {
     const node *whole = n->operands[i];
     // An operand that will never be stored holds nothing large, and may be endless work.
@@ -67,7 +67,7 @@ void liveness_weigh(vm *vm, node *n) {
   else if (ops[n->op].class == CLASS_OTHER)
     sum.widest = MAX(sum.widest, node_count(n));
   n->burden = sum;
-  list_if_summary(vm, n);
+  if (ops[n->op].class != CLASS_MAP) list_if_summary(vm, n);
 }
 
 // A view is free to use again, until a loop has piled up so many that each read plans them all
@@ -111,8 +111,23 @@ static void evaluate_quietly(vm *vm, node *n, keep_policy policy) {
     n->burden = (burden){.widest = n->burden.widest, .oldest = vm->recorded}; // try again later
 }
 
+// Unlists the summaries that only these roots' work can reach, as that will be done with them. A
+// mark counts the references from outside, through any users that are no larger.
+static void unlist_parts(vm *vm, node *const *roots, int count) {
+  const snapshot *s = &vm->snapshot;
+  if (!snapshot_walk(vm, roots, count)) return;
+  VEC_EACH (n, s->order) (*n)->mark = (*n)->references;
+  for (int i = s->order.count - 1; i >= 0; i--) {
+    node *n = s->order.items[i];
+    if (!n->mark) node_unlist(vm, n);
+    for (int o = 0; o < n->operand_count; o++)
+      n->operands[o]->mark -= !n->mark || node_count(n) > node_count(n->operands[o]);
+  }
+}
+
 void liveness_evaluate_early(vm *vm, node *n) {
   vm_collect(vm, false);
+  if (vm->summaries.count >= LONG_HISTORY) unlist_parts(vm, &n, 1);
   // The long plan may store many versions of a large array, and a summary would keep each alive.
   if (node_bytes(n) >= LARGE_ARRAY && vm->summaries.count >= LONG_HISTORY)
     liveness_store_summaries(vm, LATEST_SUMMARIES);
@@ -137,8 +152,10 @@ void liveness_store_summaries(vm *vm, int spared) {
 
 void liveness_make_room(vm *vm, size_t bytes, node *const *roots, int count) {
   if (vm_hint_collector(vm, bytes)) return;
-  // A few that are parts of the work in hand are better left to fuse with it.
-  if (vm->summaries.count < LONG_HISTORY && snapshot_walk(vm, roots, count))
+  // A few that are parts of the work in hand are better left to fuse with it, whoever holds them.
+  if (vm->summaries.count >= LONG_HISTORY)
+    unlist_parts(vm, roots, count);
+  else if (snapshot_walk(vm, roots, count))
     VEC_EACH (n, vm->snapshot.order) node_unlist(vm, *n);
   liveness_store_summaries(vm, LATEST_SUMMARIES);
 }
@@ -148,9 +165,11 @@ void liveness_free_all(vm *vm) {
   liveness_store_summaries(vm, 0);
 }
 
+static bool is_heavy(const burden *b) { return b->nodes >= CUT_NODES || b->bytes > CUT_BYTES; }
+
 static bool is_due(const vm *vm, const node *n) {
   const burden *b = &n->burden;
-  if ((b->nodes < CUT_NODES && b->bytes <= CUT_BYTES) || node_is_homeless(n)) return false;
+  if (!is_heavy(b) || node_is_homeless(n)) return false;
   if (node_is_view(n) || liveness_is_expanded(n)) return b->nodes >= 8 * CUT_NODES;
   bool same_line = n->site.file == vm->last_cut.file && n->site.line == vm->last_cut.line &&
                    n->op == vm->last_cut_op;
@@ -158,16 +177,35 @@ static bool is_due(const vm *vm, const node *n) {
          (b->bytes > CUT_BYTES && b->bytes / CUT_ARRAYS > b->largest);
 }
 
-void liveness_settle(vm *vm, node *n) {
+// The last node's burden becomes exact. The others' are bounded by it, or each of their next users
+// would need a walk of its own.
+static void tighten_burdens(const snapshot *s) {
+  size_t bytes = 0;
+  uint64_t oldest = UINT64_MAX;
+  VEC_EACH (n, s->order) {
+    bytes += (*n)->buffer ? (*n)->buffer->bytes : 0;
+    if (!(*n)->buffer) oldest = MIN(oldest, (*n)->serial);
+  }
+  VEC_EACH (n, s->order) {
+    burden *b = &(*n)->burden;
+    bool is_last = n == &s->order.items[s->order.count - 1];
+    b->nodes = is_last ? s->pending : MIN(b->nodes, s->pending);
+    b->bytes = is_last ? bytes : MIN(b->bytes, bytes);
+    b->oldest = MAX(b->oldest, oldest);
+  }
+}
+
+static __attribute__((noinline)) void cut_if_due(vm *vm, node *n) {
   if (!node_is_pending(n) || !is_due(vm, n) || vm->recorded < vm->next_cut) return;
   if (snapshot_walk(vm, &n, 1)) {
-    n->burden.nodes = vm->snapshot.pending;
-    n->burden.bytes = 0;
-    VEC_EACH (other, vm->snapshot.order)
-      n->burden.bytes += (*other)->buffer ? (*other)->buffer->bytes : 0;
+    tighten_burdens(&vm->snapshot);
     if (!is_due(vm, n)) return;
   }
   vm->last_cut = n->site;
   vm->last_cut_op = n->op;
   liveness_evaluate_early(vm, n);
+}
+
+void liveness_settle(vm *vm, node *n) {
+  if (is_heavy(&n->burden)) cut_if_due(vm, n);
 }

@@ -5,13 +5,6 @@
 
 #include <string.h>
 
-// The collector frees nodes in bursts, which the C library's allocator handles slowly, so a VM
-// keeps some for reuse. Under AddressSanitizer it keeps none, as they would hide a use after free.
-#ifdef __SANITIZE_ADDRESS__
-enum { MOST_SPARE = 0 };
-#else
-enum { MOST_SPARE = 4096 };
-#endif
 enum { SPARE_LINKS = 5 }; // operands and attributes that any spare node has room for
 
 static node *allocate_fresh(vm *vm, int links) {
@@ -22,27 +15,19 @@ static node *allocate_fresh(vm *vm, int links) {
 }
 
 static node *allocate_node(vm *vm, int links) {
-  node *n = links <= SPARE_LINKS ? vm->spare_nodes : NULL;
-  if (!n) return allocate_fresh(vm, links);
-  vm->spare_nodes = n->next;
-  vm->spare_count--;
-  return n;
+  node *n = links <= SPARE_LINKS ? spares_take(&vm->spare_nodes) : NULL;
+  return n ? n : allocate_fresh(vm, links);
 }
 
 static void free_node(vm *vm, node *n) {
-  if (vm->spare_count == MOST_SPARE) {
-    budget_count_nodes(vm, -1);
-    memory_free(n);
-    return;
-  }
-  n->next = vm->spare_nodes;
-  vm->spare_nodes = n;
-  vm->spare_count++;
+  if (spares_keep(&vm->spare_nodes, n)) return;
+  budget_count_nodes(vm, -1);
+  memory_free(n);
 }
 
 void node_free_spares(vm *vm) {
-  budget_count_nodes(vm, -vm->spare_count);
-  while (vm->spare_nodes) memory_free(allocate_node(vm, 0));
+  budget_count_nodes(vm, -vm->spare_nodes.count);
+  spares_free(&vm->spare_nodes);
 }
 
 node *node_new(vm *vm, opcode op, const array_type *type, int operand_count, int attribute_count) {
@@ -53,14 +38,16 @@ node *node_new(vm *vm, opcode op, const array_type *type, int operand_count, int
     budget_exceeded(vm);
     return NULL;
   }
-  *n = (node){.value.type = *type,
-              .op = op,
-              .references = 1,
-              .residence = {DEVICE_NONE, true},
-              .site = vm->site,
-              .operand_count = operand_count,
-              .attribute_count = attribute_count,
-              .attributes = (int64_t *)(n->operands + operands)};
+  // With a size that it knows, the compiler would use a string instruction, which is slow to start.
+  memset(n, 0, sizeof *n + sizeof(node *) * (size_t)operands);
+  n->value.type = *type;
+  n->op = op;
+  n->references = 1;
+  n->residence = (residence){DEVICE_NONE, true};
+  n->site = vm->site;
+  n->operand_count = operand_count;
+  n->attribute_count = attribute_count;
+  n->attributes = (int64_t *)(n->operands + operands);
   return vm->temporaries.items[vm->temporaries.count++] = n;
 }
 
@@ -92,24 +79,9 @@ static void free_all(vm *vm, node *dead) {
   }
 }
 
-void node_release(vm *vm, node *n) {
-  if (--n->references) return;
+void node_free(vm *vm, node *n) {
   n->next = NULL;
   free_all(vm, n);
-}
-
-node *node_keep(vm *vm, node *n) {
-  if (!VEC_PUSH(vm->temporaries, n)) {
-    error_no_memory(&vm->error);
-    return NULL;
-  }
-  n->references++;
-  return n;
-}
-
-void node_drop_temporaries(vm *vm, int count) {
-  while (vm->temporaries.count > count)
-    node_release(vm, vm->temporaries.items[--vm->temporaries.count]);
 }
 
 void node_keep_only(vm *vm, int count, node *n) {

@@ -57,14 +57,14 @@ struct node {
 
 // A temporary with room for its operands and attributes, and for at least one of each.
 node *node_new(vm *vm, opcode op, const array_type *type, int operand_count, int attribute_count);
-void node_release(vm *vm, node *n);
+void node_free(vm *vm, node *n);
+static inline void node_release(vm *vm, node *n) {
+  if (!--n->references) node_free(vm, n);
+}
 void node_free_spares(vm *vm);
 
-// Makes `n` a temporary too, so that it outlives whatever else holds it. NULL if that fails.
-node *node_keep(vm *vm, node *n);
-// Drops the temporaries made since there were `count` of them.
-void node_drop_temporaries(vm *vm, int count);
-// The same, but `n` stays as the last temporary: the way to build a list of nodes.
+// Drops the temporaries made since there were `count`, but `n` stays as the last one: the way to
+// build a list of nodes.
 void node_keep_only(vm *vm, int count, node *n);
 
 void node_store(vm *vm, node *n, buffer *buffer); // takes a reference of its own

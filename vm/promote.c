@@ -114,7 +114,7 @@ static node *multiply_out(vm *vm, node *base, int power) {
              : record(vm, OP_MULTIPLY, (node *[]){square, power == 3 ? base : square}, 2, NULL, 0);
 }
 
-node *record_elementwise(vm *vm, opcode op, node *const *operands) {
+static node *promote_and_record(vm *vm, opcode op, node *const *operands) {
   int count = ops[op].operands, first = ops[op].rule == RULE_CHOOSE;
   bool weak = true;
   for (int i = 0; i < count; i++) {
@@ -138,4 +138,21 @@ node *record_elementwise(vm *vm, opcode op, node *const *operands) {
   node *result = power ? multiply_out(vm, ready[0], power) : record(vm, op, ready, count, NULL, 0);
   if (result) result->weak = weak && node_rank(result) == 0;
   return result;
+}
+
+// Most arithmetic is on a float array and a Lua number, or another array of its type. That needs
+// none of the rules, and they would take as long as all the rest of recording.
+node *record_elementwise(vm *vm, opcode op, node *const *operands) {
+  bool is_arithmetic = op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY || op == OP_DIVIDE;
+  if (!is_arithmetic || !operands[0] || !operands[1]) return promote_and_record(vm, op, operands);
+  int lead = operands[0]->weak;
+  node *ready[] = {operands[0], operands[1]}, *other = operands[!lead];
+  const array_type *type = &ready[lead]->value.type;
+  bool is_plain = other->weak ? node_is_number(other)
+                              : node_dtype(other) == type->dtype &&
+                                    shape_equal(node_shape(other), &type->shape);
+  if (!is_plain || ready[lead]->weak || !dtype_is_float(type->dtype))
+    return promote_and_record(vm, op, operands);
+  if (node_dtype(other) != type->dtype) ready[!lead] = record_cast(vm, other, type->dtype);
+  return ready[!lead] ? record_inferred(vm, op, type, ready, 2, NULL, 0) : NULL;
 }

@@ -4,35 +4,44 @@
 #include "vm/liveness.h"
 #include "vm/residency.h"
 
-bool join_residence(vm *vm, residence *result, const node *operand) {
-  // The count matters only while the result is still host-known.
-  if (residence_join(result, operand->residence, result->host_known ? node_count(operand) : 0))
-    return true;
-  const char *first = devices_name(vm, result->device);
+static bool refuse_devices(vm *vm, int first, int second) {
   return error_set(
       &vm->error, ERROR_INVALID,
-      "the operands are on different devices, %s and %s: move one, as with :to(\"%s\")", first,
-      devices_name(vm, operand->residence.device), first);
+      "the operands are on different devices, %s and %s: move one, as with :to(\"%s\")",
+      devices_name(vm, first), devices_name(vm, second), devices_name(vm, first));
+}
+
+inline bool join_residence(vm *vm, residence *result, const node *operand) {
+  // The count matters only while the result is still host-known.
+  return residence_join(result, operand->residence, result->host_known ? node_count(operand) : 0) ||
+         refuse_devices(vm, result->device, operand->residence.device);
+}
+
+static bool infer_result(vm *vm, opcode op, node *const *operands, int operand_count,
+                         const int64_t *attributes, int attribute_count, array_type *type) {
+  if (!VEC_RESERVE(vm->operand_values, operand_count)) return error_no_memory(&vm->error);
+  for (int i = 0; i < operand_count; i++) {
+    if (!operands[i]) return false;
+    vm->operand_values.items[i] = &operands[i]->value;
+  }
+  return infer(op, vm->operand_values.items, operand_count, attributes, attribute_count, type,
+               &vm->error);
 }
 
 node *record(vm *vm, opcode op, node *const *operands, int operand_count, const int64_t *attributes,
              int attribute_count) {
-  if (!VEC_RESERVE(vm->operand_values, operand_count)) {
-    error_no_memory(&vm->error);
-    return NULL;
-  }
-  for (int i = 0; i < operand_count; i++) {
-    if (!operands[i]) return NULL;
-    vm->operand_values.items[i] = &operands[i]->value;
-  }
   array_type type;
-  if (!infer(op, vm->operand_values.items, operand_count, attributes, attribute_count, &type,
-             &vm->error))
+  if (!infer_result(vm, op, operands, operand_count, attributes, attribute_count, &type))
     return NULL;
-  residence at = residence_start(shape_count(&type.shape));
+  return record_inferred(vm, op, &type, operands, operand_count, attributes, attribute_count);
+}
+
+node *record_inferred(vm *vm, opcode op, const array_type *type, node *const *operands,
+                      int operand_count, const int64_t *attributes, int attribute_count) {
+  residence at = residence_start(shape_count(&type->shape));
   for (int i = 0; i < operand_count && op != OP_COUNT; i++)
     if (!join_residence(vm, &at, operands[i])) return NULL;
-  node *n = node_new(vm, op, &type, operand_count, attribute_count);
+  node *n = node_new(vm, op, type, operand_count, attribute_count);
   if (!n) return NULL;
   n->residence = at;
   n->hash = op;

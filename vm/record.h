@@ -11,6 +11,9 @@
 
 node *record(vm *vm, opcode op, node *const *operands, int operand_count, const int64_t *attributes,
              int attribute_count);
+// The same, for a caller that knows what compiler/infer.h would say.
+node *record_inferred(vm *vm, opcode op, const array_type *type, node *const *operands,
+                      int operand_count, const int64_t *attributes, int attribute_count);
 node *record_unary(vm *vm, opcode op, node *a,
                    int64_t attribute); // the attribute, if the op has one
 node *record_number(vm *vm, dtype type, scalar value, bool weak);

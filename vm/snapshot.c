@@ -5,8 +5,8 @@
 
 #include <string.h>
 
-static void enter(const vm *vm, node *n, node *user) {
-  n->visit = vm->visit;
+static void enter(uint64_t visit, node *n, node *user) {
+  n->visit = visit;
   n->mark = 0; // the next operand to look at
   n->is_output = false;
   n->next = user;
@@ -15,16 +15,20 @@ static void enter(const vm *vm, node *n, node *user) {
 // Depth first, with the nodes' own links as the stack.
 static bool walk_from(vm *vm, node *n) {
   snapshot *s = &vm->snapshot;
-  enter(vm, n, NULL);
+  const uint64_t visit = vm->visit;
+  enter(visit, n, NULL);
   while (n) {
-    if (n->failure) return error_set(&vm->error, ERROR_INDEX, "%s", n->failure);
-    if (n->mark < n->operand_count) {
-      node *operand = n->operands[n->mark++];
-      if (operand->visit == vm->visit || node_is_number(operand)) continue;
-      enter(vm, operand, n);
-      n = operand;
+    int next = n->mark;
+    while (next < n->operand_count &&
+           (n->operands[next]->visit == visit || node_is_number(n->operands[next])))
+      next++;
+    if (next < n->operand_count) {
+      n->mark = next + 1;
+      enter(visit, n->operands[next], n);
+      n = n->operands[next];
       continue;
     }
+    if (n->failure) return error_set(&vm->error, ERROR_INDEX, "%s", n->failure);
     if (!VEC_PUSH(s->order, n)) return error_no_memory(&vm->error);
     s->pending += !n->buffer;
     n = n->next;
@@ -43,8 +47,9 @@ bool snapshot_walk(vm *vm, node *const *roots, int count) {
   return true;
 }
 
-static bool put(snapshot *s, node *source, opcode op, int operand_count, const int64_t *attributes,
-                int attribute_count) {
+__attribute__((always_inline)) static inline bool put(snapshot *s, node *source, opcode op,
+                                                      int operand_count, const int64_t *attributes,
+                                                      int attribute_count) {
   return bytecode_put(&s->key, op, s->distances.items, operand_count, attributes,
                       attribute_count) &&
          VEC_PUSH(s->sources, (snapshot_source){source, source ? source->site : (site){0}});

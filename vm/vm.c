@@ -41,6 +41,7 @@ void vm_close(vm *vm) {
   plan_cache_clear(&vm->plans, &vm->devices);
   doubts_close(vm);
   devices_close(&vm->devices);
+  spares_free(&vm->spare_buffers);
   memory_free(vm->ledger.entries);
   disk_cache_close(vm->disk_cache);
   snapshot_free(&vm->snapshot);

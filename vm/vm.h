@@ -3,6 +3,7 @@
 // A function here that fails returns false or NULL, and leaves the cause in vm->error.
 #pragma once
 
+#include "base/spares.h"
 #include "vm/devices.h"
 #include "vm/disk_cache.h"
 #include "vm/options.h"
@@ -52,8 +53,7 @@ typedef struct vm {
   VEC(node *) temporaries;
   recency_list summaries; // see vm/liveness.h
   bool is_storing_summaries;
-  node *spare_nodes;
-  int spare_count;
+  spares spare_nodes, spare_buffers;
   uint64_t recorded; // nodes so far
   uint64_t visit;    // marks the nodes that the current walk has seen
 
@@ -78,3 +78,19 @@ const char *vm_file_name(const vm *vm, site where);
 // buffers have kept growing in spite of a thorough collection.
 bool vm_hint_collector(vm *vm, size_t bytes);
 void vm_collect(vm *vm, bool thorough);
+
+// Makes `n` a temporary too, so that it outlives whatever else holds it. NULL if that fails.
+static inline node *node_keep(vm *vm, node *n) {
+  if (!VEC_PUSH(vm->temporaries, n)) {
+    error_no_memory(&vm->error);
+    return NULL;
+  }
+  n->references++;
+  return n;
+}
+
+// Drops the temporaries made since there were `count` of them.
+static inline void node_drop_temporaries(vm *vm, int count) {
+  while (vm->temporaries.count > count)
+    node_release(vm, vm->temporaries.items[--vm->temporaries.count]);
+}

@@ -6,6 +6,7 @@
 
 enum {
   HOOK_PERIOD = 100, // instructions
+  LARGEST_SPARE = 64,
   LARGE_BLOCK = 64 << 10,
   LEAST_GROWTH = 16, // between collections, as a fraction of the limit
 };
@@ -22,21 +23,30 @@ static bool may_grow(const vm *vm, const void *block, size_t old, size_t size) {
 
 static void sample_soon(void *context);
 
+// Nearly every userdata is an array's handle, whose full size only Lua knows.
+static void *take_userdata(state *s, size_t size) {
+  if (size == s->spare_size) return spares_take(&s->spares);
+  spares_free(&s->spares);
+  s->spare_size = size <= LARGEST_SPARE ? size : 0;
+  return NULL;
+}
+
 // For a new block, `old` is the type of what it will hold.
 static void *allocate(void *context, void *block, size_t old, size_t size) {
-  neap_vm *host = ((state *)context)->host;
+  state *s = context;
   size_t before = block ? old : 0;
   void *resized = NULL;
   if (!size) {
-    memory_free(block);
+    if (!block || old != s->spare_size || !spares_keep(&s->spares, block)) memory_free(block);
   } else {
-    if (size > before && !may_grow(host->vm, block, old, size)) return NULL;
+    if (size > before && !may_grow(s->host->vm, block, old, size)) return NULL;
     // A coroutine starts with the hook of the thread that makes it.
-    if (!block && old == LUA_TTHREAD && host->front_end.set_timer) sample_soon(context);
-    resized = block ? memory_resize(block, size) : memory_allocate(size);
+    if (!block && old == LUA_TTHREAD && s->host->front_end.set_timer) sample_soon(context);
+    if (!block && old == LUA_TUSERDATA) resized = take_userdata(s, size);
+    if (!resized) resized = block ? memory_resize(block, size) : memory_allocate(size);
     if (!resized) return NULL;
   }
-  host->budget.heap_bytes += size - before;
+  s->host->budget.heap_bytes += size - before;
   return resized;
 }
 

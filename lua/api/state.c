@@ -24,6 +24,7 @@ static void enter_state(void *context) {
 static void close_state(void *context) {
   state *s = context;
   lua_close(s->main);
+  spares_free(&s->spares);
   s->host->vm->collector = (collector){0};
   s->host->budget.heap_bytes = 0;
   s->host->front_end.state = NULL; // before it is freed, for a signal handler's sake

@@ -12,6 +12,8 @@ typedef struct {
   error_info stopped;           // why the running call was stopped, once that has been noticed
   size_t used_after_collection; // of the memory limit
   bool is_hooked;
+  spares spares; // of its allocator
+  size_t spare_size;
 } state;
 
 // state.c

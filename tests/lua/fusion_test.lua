@@ -164,3 +164,16 @@ t.test("results too large for the cache are right, at any alignment and in place
   t.equal((doubled[{ { 2 } }] - a[{ { 2 } }]):eq(-2):all(), true)
   t.equal((turned + 2 * a):eq { -3, 0, 3 }:all(), true)
 end)
+
+t.test("a loop that also takes a row and a column of its state has one small kernel a step", function()
+  local start, steps = t.stored({ 192, 192 }, "float32"), 24
+  local cost = t.cost(function()
+    local d = start
+    for k = 1, steps do
+      d = np.minimum(d, d[{ {}, { k, k } }] + d[k])
+    end
+    return d
+  end)
+  t.between(cost.kernels, steps - 2, steps)
+  t.between(cost.compiles, 0, 3)
+end)
