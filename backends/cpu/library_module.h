@@ -17,7 +17,7 @@ typedef struct {
   matrix a, b;
   void *out;
   int64_t out_stride;
-  trace *trace; // or NULL
+  trace *trace; // or NULL; only for `multiply_dense`
 } matrix_product;
 
 typedef struct prepared_convolution prepared_convolution;

@@ -161,7 +161,7 @@ static bool run_share(const library *library, const job *job, int worker) {
 
 // A team is one thread or all of them: libgomp ends the threads that a smaller team leaves out.
 static bool run_job(const library *library, job *job, int threads) {
-  const matmul_module *module = library->module;
+  const library_module *module = library->module;
   job->workers = count_workers(job, MIN(threads, module->most_threads));
   if (module->multiply_dense && job_is_dense(job)) {
     omp_set_num_threads(job->workers > 1 ? threads : 1);
