@@ -80,6 +80,11 @@ endif()
 
 add_executable(bench_embedding EXCLUDE_FROM_ALL scripts/benchmarks/embedding.c)
 target_link_libraries(bench_embedding PRIVATE neap_shared)
+add_executable(bench_launch EXCLUDE_FROM_ALL scripts/benchmarks/launch.c)
+target_link_libraries(bench_launch PRIVATE neap_vm)
+add_executable(bench_machine EXCLUDE_FROM_ALL scripts/benchmarks/machine.c)
+target_compile_options(bench_machine PRIVATE -march=native -ffp-contract=fast)
+target_link_libraries(bench_machine PRIVATE OpenMP::OpenMP_C)
 
 include(cmake/install.cmake)
 

@@ -5,9 +5,8 @@ import os
 import subprocess
 import tempfile
 
-from processes import HERE
+from processes import build_program
 
-BUILD = HERE.parents[1] / "build"
 # Each has its unit, the scale to that, its target and what it is.
 ROWS = {
     "open": ("ms", 1e3, 2, "neap_open"),
@@ -18,11 +17,10 @@ ROWS = {
 
 
 def print_embedding() -> dict[str, float]:
-    build = ["cmake", "--build", str(BUILD), "--target", "bench_embedding"]
-    subprocess.run(build, stdout=subprocess.DEVNULL, check=True)
+    program = build_program("bench_embedding")
     with tempfile.TemporaryDirectory() as cache:
         env = os.environ | {"NEAP_CACHE_DIR": cache}
-        lines = subprocess.check_output([BUILD / "bench_embedding"], env=env, text=True)
+        lines = subprocess.check_output([program], env=env, text=True)
     figures = {name: float(figure) for name, figure in map(str.split, lines.splitlines())}
     sample = figures.pop("sample")  # each call has fed the next
     if not (sample > 0 and math.isclose(sample, math.tanh(2 * sample), rel_tol=1e-6)):

@@ -6,8 +6,9 @@ import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+BUILD = HERE.parents[1] / "build"
 # Seconds for one contestant on one workload: torch.compile's compiler can take many minutes.
-TIME_LIMIT = 120
+TIME_LIMIT = 60
 # Peers keep the memory that they free, as their tuning guides advise. Otherwise page faults,
 # which are slow in a virtual machine, would flatter Neap.
 WARM_HEAP = {
@@ -17,8 +18,15 @@ WARM_HEAP = {
 }
 
 
+def build_program(target: str) -> str:
+    """Builds one of CMake's targets, and gives its path."""
+    build = ["cmake", "--build", str(BUILD), "--target", target]
+    subprocess.run(build, stdout=subprocess.DEVNULL, check=True)
+    return str(BUILD / target)
+
+
 def run_for_figures(command: list[str], tuning: dict[str, str]) -> list[float]:
-    """Runs a command with an empty cache, and gives the last two numbers that it prints."""
+    """Runs a command with an empty cache, and gives the numbers on its last line."""
     with tempfile.TemporaryDirectory() as cache:
         env = {k: v for k, v in os.environ.items() if not k.startswith("OPENBLAS_")}
         env |= {"NEAP_CACHE_DIR": cache, "TORCHINDUCTOR_CACHE_DIR": cache, **tuning}
@@ -30,4 +38,4 @@ def run_for_figures(command: list[str], tuning: dict[str, str]) -> list[float]:
             raise RuntimeError(f"not done in {TIME_LIMIT} s") from reason
     if done.returncode:
         raise RuntimeError(done.stderr.strip()[-300:] or f"exit status {done.returncode}")
-    return [float(word) for word in done.stdout.split()[-2:]]
+    return [float(word) for word in done.stdout.splitlines()[-1].split()]

@@ -63,6 +63,8 @@ class symmetrise:
 class batch_norm:
     """Batch norm and ReLU of 32 x 56 x 56 x 128, channels last: sums over outer axes."""
 
+    passes = 2
+
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
         return [normal(rng, 32, 56, 56, 128), normal(rng, 128), normal(rng, 128)]
@@ -92,6 +94,8 @@ class sobel:
 class life:
     """20 generations of Life on 2048 x 2048 booleans."""
 
+    passes = 20
+
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
         return [rng.random((2048, 2048)) < 0.3]
@@ -109,6 +113,8 @@ class life:
 
 class fdtd:
     """20 steps of Maxwell's equations on 1000 x 1200 in float64: three slice updates a step."""
+
+    passes = 20
 
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
@@ -128,6 +134,8 @@ class fdtd:
 
 class solve:
     """30 conjugate-gradient steps on a dense float64 system of 2500."""
+
+    passes = 30
 
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
@@ -149,6 +157,8 @@ class solve:
 
 class shortest_paths:
     """Floyd and Warshall's method on 512 nodes, in int32: a row and a column for each step."""
+
+    passes = 512
 
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:

@@ -2,8 +2,13 @@
 
 from typing import Any
 
+import products
 import science
 import workloads
 
-SUITES: dict[str, dict[str, Any]] = {"workloads": workloads.WORKLOADS, "science": science.WORKLOADS}
+SUITES: dict[str, dict[str, Any]] = {
+    "workloads": workloads.WORKLOADS,
+    "science": science.WORKLOADS,
+    "products": products.WORKLOADS,
+}
 WORKLOADS = {name: workload for suite in SUITES.values() for name, workload in suite.items()}

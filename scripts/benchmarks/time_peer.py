@@ -1,13 +1,16 @@
 """Times one workload in one peer; time.lua is its twin.
 
 Usage: time_peer.py PEER NAME FOLDER INPUT_COUNT
-Prints the first call's seconds and the median call's, and saves the results in FOLDER.
+Prints the first call's seconds, the median call's and one call's bytes, and saves the results in
+FOLDER.
 """
 
+import ctypes
 import functools
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,14 +77,23 @@ def measure(function: Callable[[], object]) -> tuple[float, float]:
     return first, sorted(times)[len(times) // 2]
 
 
+def peak_resident_bytes() -> int:
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+
+
 def main(peer_name: str, name: str, folder: str, count: str) -> None:
     peer = open_peer(peer_name)
     function = bind(WORKLOADS[name], peer)
     inputs = [peer.convert(np.load(f"{folder}/in{i + 1}.npy")) for i in range(int(count))]
     seconds = measure(functools.partial(function, *inputs))
-    for i, result in enumerate(function(*inputs)):
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # resets the peak
+    before = peak_resident_bytes()
+    results = function(*inputs)
+    needed = peak_resident_bytes() - before
+    for i, result in enumerate(results):
         np.save(f"{folder}/out{i + 1}.npy", np.asarray(result))
-    print(*seconds)
+    print(*seconds, needed)
 
 
 if __name__ == "__main__":

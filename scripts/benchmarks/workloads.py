@@ -111,6 +111,8 @@ class norm_gelu:
 class column_stats:
     """Standardise the columns of a 1M x 12 float64 table: narrow rows, outer-axis sums."""
 
+    passes = 2
+
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
         return [rng.normal(100, 15, (1_000_000, 12))]
@@ -123,6 +125,8 @@ class column_stats:
 
 class jacobi:
     """20 five-point sweeps of a 1500 x 1500 float64 grid, by slice assignment."""
+
+    passes = 20
 
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
@@ -149,6 +153,8 @@ class jacobi:
 class nbody:
     """Accelerations of 4096 bodies: an N x N broadcast that need never be stored."""
 
+    flops = 18 * 4096**2
+
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
         return [normal(rng, 4096) for _ in range(3)] + [rng.random(4096, F32)]
@@ -164,6 +170,8 @@ class nbody:
 class nearest:
     """Distance from each of 100,000 points to the nearest of 64 centres in 16 dimensions."""
 
+    flops = 3 * 100_000 * 64 * 16
+
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
         return [normal(rng, 100_000, 16), normal(rng, 64, 16)]
@@ -176,6 +184,8 @@ class nearest:
 
 class logistic_map:
     """40 steps of a damped map over 1M floats: a long chain that stays in registers."""
+
+    flops = 3 * 40 << 20
 
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
@@ -253,6 +263,8 @@ class ragged_mean:
 class mlp:
     """Two dense layers, 256 x 768 x 3072 x 768, with bias, ReLU and a residual."""
 
+    flops = 4 * 256 * 768 * 3072
+
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
         w1, w2 = normal(rng, 768, 3072, scale=0.03), normal(rng, 3072, 768, scale=0.02)
@@ -269,6 +281,8 @@ class mlp:
 
 class attention:
     """12 heads of 512 x 64 attention."""
+
+    flops = 4 * 12 * 512 * 512 * 64
 
     @staticmethod
     def inputs(rng: Generator) -> list[Array]:
