@@ -37,10 +37,10 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                        -mprefer-vector-width=512)
 endif()
 
-neap_layer(neap_vm FOLDERS vm vm/files LINKS neap_backends)
+neap_layer(neap_vm FOLDERS vm vm/files vm/programs LINKS neap_backends)
 neap_add_build_identity(neap_vm)
 
-neap_layer(neap_lua FOLDERS lua LINKS neap_vm PkgConfig::LUA)
+neap_layer(neap_lua FOLDERS lua lua/programs LINKS neap_vm PkgConfig::LUA)
 neap_embed_lua(neap_lua lua/lib)
 target_compile_options(neap_lua PRIVATE -fno-plt) # recording is mostly short calls into Lua
 

@@ -49,13 +49,14 @@ void arena_free(arena *arena) {
 
 bool arena_guard(arena *first, arena *second, bool (*work)(void *context), void *context,
                  error_info *error) {
-  jmp_buf escape;
+  jmp_buf escape, *outer[] = {first->escape, second->escape};
   first->escape = second->escape = &escape;
   bool done = false;
   if (setjmp(escape))
     done = error_no_memory(error);
   else
     done = work(context);
-  first->escape = second->escape = NULL;
+  first->escape = outer[0];
+  second->escape = outer[1];
   return done;
 }

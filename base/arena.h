@@ -21,6 +21,7 @@ void *arena_copy(arena *arena, const void *source, size_t bytes);
 void arena_free(arena *arena);
 
 // Gives work(context), or false with the error set if one of the arenas ran out of memory.
+// Guards may nest.
 bool arena_guard(arena *first, arena *second, bool (*work)(void *context), void *context,
                  error_info *error);
 

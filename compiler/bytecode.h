@@ -8,10 +8,14 @@
 
 typedef VEC(uint8_t) byte_vec;
 
+enum { LONGEST_VARINT = 10 };
+
 // `distances` has an entry for each operand. False if memory ran out.
 bool bytecode_put(byte_vec *code, opcode op, const int *distances, int operand_count,
                   const int64_t *attributes, int attribute_count);
 bool bytecode_put_number(byte_vec *code, uint64_t number);
+bool bytecode_put_signed(byte_vec *code, int64_t number);
+bool bytecode_put_string(byte_vec *code, const void *bytes, size_t length); // after its length
 
 // Bytecode with what one call gives it, in the order of its `input` and `parameter` instructions.
 typedef struct {
@@ -33,6 +37,18 @@ typedef struct {
   value_info value;
   location location; // the host, until the program is placed
 } instruction;
+
+typedef struct {
+  const uint8_t *at, *end;
+} byte_reader;
+
+// False if it is cut short or too long. A count is also of no more things than there are bytes
+// left.
+bool bytecode_take_number(byte_reader *r, uint64_t *number);
+bool bytecode_take_signed(byte_reader *r, int64_t *number);
+bool bytecode_take_count(byte_reader *r, int *count);
+// Decodes the instruction that follows `defined` others. Gives what is wrong with it, or NULL.
+const char *bytecode_take(arena *arena, byte_reader *r, int defined, instruction *in);
 
 // Decoded and typed.
 typedef VEC(instruction) program;

@@ -138,6 +138,15 @@ static bool infer_broadcast(const call *c) {
               shape_text(to).text);
 }
 
+static bool infer_sum_to(const call *c) {
+  shape *to = &c->result->shape;
+  if (!shape_from_attributes(c, to) || !shape_check_free(to, c->error)) return false;
+  dtype type = dtype_of(c, 0);
+  return (to->rank == shape_of(c, 0)->rank && shape_broadcasts_to(to, shape_of(c, 0)) &&
+          type != DTYPE_BOOL && !dtype_is_half(type)) ||
+         malformed(c);
+}
+
 // The shape of the region of operand 0 whose bounds start at operand `next`.
 static bool infer_region(const call *c, int next, shape *region) {
   const shape *whole = shape_of(c, 0);
@@ -355,9 +364,9 @@ static bool dispatch(const call *c) {
   case OP_COND:
   case OP_WHILE_LOOP:
   case OP_SCAN_LOOP:
-  case OP_CALL:
   case OP_RESULT: return malformed(c);
   case OP_OUTPUT:
+  case OP_STOP_GRADIENT:
   case OP_COPY: return true;
   case OP_TRANSFER: return (uint64_t)c->attributes[0] < 2 || malformed(c);
   case OP_IOTA: *c->result = (array_type){DTYPE_INT64, {1, {c->attributes[0]}}}; return true;
@@ -370,6 +379,7 @@ static bool dispatch(const call *c) {
   case OP_EXPAND: return infer_expand(c);
   case OP_TRANSPOSE: return infer_transpose(c);
   case OP_BROADCAST: return infer_broadcast(c);
+  case OP_SUM_TO: return infer_sum_to(c);
   case OP_SLICE: return infer_region(c, 1, &c->result->shape);
   case OP_GATHER: return infer_picked(c, 1, &c->result->shape);
   case OP_SCATTER: return infer_scatter(c);

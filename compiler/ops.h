@@ -121,8 +121,10 @@ enum { VARIES = -1 };
   X(COND, 89, "cond", VARIES, 0, CLASS_CONTROL)             /* (predicate, captures...) */         \
   X(WHILE_LOOP, 90, "while_loop", VARIES, 1, CLASS_CONTROL) /* (carries, captures...; carries) */  \
   X(SCAN_LOOP, 91, "scan_loop", VARIES, 2, CLASS_CONTROL)   /* (carries, xs, captures...; both) */ \
-  X(CALL, 92, "call", VARIES, 0, CLASS_CONTROL)             /* (arguments...) */                   \
-  X(RESULT, 93, "result", 1, 1, CLASS_OTHER)                /* (one of those four; which result) */
+  X(RESULT, 93, "result", 1, 1, CLASS_OTHER)                /* (one of those three; which) */      \
+  X(STOP_GRADIENT, 92, "stop_gradient", 1, 0, CLASS_OTHER)  /* (a) */                              \
+  X(SUM_TO, 127, "sum_to", 1, VARIES,                                                              \
+    CLASS_OTHER) /* (a; sizes that broadcast to a's, in its rank) */
 
 // compiler/convolution.h explains the arrays, and the six settings.
 #define CONVOLUTION_OPS(X)                                                                       \

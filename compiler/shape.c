@@ -76,6 +76,12 @@ bool shape_broadcasts_to(const shape *from, const shape *to) {
   return shape_broadcast(&both, from) && shapes_may_match(&both, to);
 }
 
+unsigned shape_differences(const shape *a, const shape *b) {
+  unsigned axes = 0;
+  for (int i = 0; i < a->rank; i++) axes |= (unsigned)(a->sizes[i] != b->sizes[i]) << i;
+  return axes;
+}
+
 shape_string shape_text(const shape *shape) {
   shape_string result = {"{"};
   size_t at = 1;

@@ -64,6 +64,9 @@ shape shape_squeezed(const shape *shape); // without its axes of size 1
 bool shape_broadcast(shape *into, const shape *other);
 bool shape_broadcasts_to(const shape *from, const shape *to);
 
+// As a mask: the axes along which two shapes of one rank differ.
+unsigned shape_differences(const shape *a, const shape *b);
+
 // "{2, 3}", for messages: shape_text(s).text lasts to the end of the full expression.
 typedef struct {
   char text[MAX_RANK * 22 + 3];

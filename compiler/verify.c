@@ -1,10 +1,9 @@
-// Decoding bytecode, and checking every instruction of it.
+// Checking every instruction of a call.
 #include "compiler/bytecode.h"
 
 typedef struct {
   arena *arena;
   const bytecode_call *call;
-  size_t at;
   int inputs, parameters; // seen so far
   program *program;
   error_info *error;
@@ -13,47 +12,6 @@ typedef struct {
 static bool invalid(const reader *r, const char *why) {
   return error_set(r->error, ERROR_INVALID, "invalid bytecode at instruction %d: %s",
                    r->program->count, why);
-}
-
-static bool read_number(reader *r, uint64_t *number) {
-  *number = 0;
-  for (int shift = 0; shift < 64; shift += 7) {
-    if (r->at == r->call->size) return invalid(r, "it is cut short");
-    uint8_t byte = r->call->code[r->at++];
-    *number |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80) return true;
-  }
-  return invalid(r, "a number is too long");
-}
-
-static bool read_count(reader *r, int fixed, int *count) {
-  uint64_t number = (uint64_t)fixed;
-  if (fixed == VARIES && !read_number(r, &number)) return false;
-  if (number > r->call->size - r->at || number > INT32_MAX) return invalid(r, "it is cut short");
-  *count = (int)number;
-  return true;
-}
-
-static bool decode(reader *r, instruction *in) {
-  uint8_t code = r->call->code[r->at++];
-  if (code >= OP_LIMIT || !ops[code].name) return invalid(r, "unknown op code");
-  in->op = (opcode)code;
-  uint64_t number;
-  if (!read_count(r, ops[code].operands, &in->operand_count)) return false;
-  in->operands = ARENA_NEW(r->arena, int, in->operand_count);
-  for (int i = 0; i < in->operand_count; i++) {
-    if (!read_number(r, &number)) return false;
-    if (number == 0 || number > (uint64_t)r->program->count)
-      return invalid(r, "an operand is not defined");
-    in->operands[i] = r->program->count - (int)number;
-  }
-  if (!read_count(r, ops[code].attributes, &in->attribute_count)) return false;
-  in->attributes = ARENA_NEW(r->arena, int64_t, in->attribute_count);
-  for (int i = 0; i < in->attribute_count; i++) {
-    if (!read_number(r, &number)) return false;
-    in->attributes[i] = (int64_t)(number >> 1 ^ -(number & 1));
-  }
-  return true;
 }
 
 static bool check_input(reader *r, instruction *in) {
@@ -91,9 +49,11 @@ static bool check(reader *r, instruction *in) {
 bool bytecode_verify(arena *arena, const bytecode_call *call, program *result, error_info *error) {
   *result = (program){0};
   reader r = {.arena = arena, .call = call, .program = result, .error = error};
-  while (r.at < call->size) {
-    instruction in = {0};
-    if (!decode(&r, &in) || !check(&r, &in)) return false;
+  for (byte_reader code = {call->code, call->code + call->size}; code.at < code.end;) {
+    instruction in;
+    const char *fault = bytecode_take(arena, &code, result->count, &in);
+    if (fault) return invalid(&r, fault);
+    if (!check(&r, &in)) return false;
     ARENA_PUSH(arena, *result, in);
   }
   return (r.inputs == call->input_count && r.parameters == call->parameter_count) ||

@@ -9,6 +9,7 @@ enum { LONGEST_QUOTED = 60 };
 const char *describe(call *c, int index) {
   lua_State *L = c->L;
   if (to_handle(c, index)) return "an array";
+  if (to_free_size(c, index)) return "a free size, which serves only as a size in a shape";
   switch (lua_type(L, index)) {
   case LUA_TNONE:
   case LUA_TNIL: return "nil";
@@ -72,8 +73,8 @@ int64_t argument_length(call *c, int index, const char *what) {
 }
 
 shape argument_sizes(call *c, int index) {
-  if (lua_type(c->L, index) == LUA_TNUMBER)
-    return (shape){1, {argument_integer(c, index, "a size")}};
+  if (lua_type(c->L, index) == LUA_TNUMBER || to_free_size(c, index))
+    return (shape){1, {argument_size(c, index, "a size")}};
   if (!lua_istable(c->L, index))
     fail(c, "a shape must be a table or an integer, got %s", describe(c, index));
   int64_t rank = argument_length(c, index, "a shape");
@@ -82,7 +83,7 @@ shape argument_sizes(call *c, int index) {
   shape result = {(int)rank};
   for (int i = 0; i < rank; i++) {
     lua_rawgeti(c->L, index, i + 1);
-    result.sizes[i] = argument_integer(c, -1, "a size");
+    result.sizes[i] = argument_size(c, -1, "a size");
     lua_pop(c->L, 1);
   }
   return result;
@@ -90,7 +91,7 @@ shape argument_sizes(call *c, int index) {
 
 shape argument_shape(call *c, int index) {
   shape result = argument_sizes(c, index);
-  if (!shape_check(&result, &c->vm->error)) fail_from_vm(c);
+  if (!shape_check_free(&result, &c->vm->error)) fail_from_vm(c);
   return result;
 }
 
@@ -145,6 +146,13 @@ static _Noreturn void fail_unknown_option(call *c, const char *key, const char *
   luaL_pushresult(&list);
   fail(c, "unknown option \"%s\"; the options are: %s", key,
        count ? lua_tostring(c->L, -1) : "none");
+}
+
+void check_function(call *c, int index) {
+  if (lua_isfunction(c->L, index)) return;
+  if (luaL_getmetafield(c->L, index, "__call") == LUA_TNIL)
+    fail(c, "expected a function to call, got %s", describe(c, index));
+  lua_pop(c->L, 1);
 }
 
 int argument_device(call *c, int index) {

@@ -36,7 +36,7 @@ static int push_result(call *c, node *n, bool read_only) {
   if (residency_is_open(checked(c, n)) && !is_called_by_library(c->L))
     residency_settle(n, c->vm->default_device);
   handle *h = lua_newuserdatauv(c->L, sizeof *h, 0);
-  *h = (handle){c->binding, NULL, read_only};
+  *h = (handle){c->binding, NULL, read_only, .scope = scope_current(&c->vm->scopes)};
   lua_rawgeti(c->L, LUA_REGISTRYINDEX, c->binding->metatable);
   lua_setmetatable(c->L, -2);
   assign_handle(c, h, n);
@@ -55,7 +55,7 @@ int collect_array(lua_State *L) {
 void push_shape(lua_State *L, const shape *shape) {
   lua_createtable(L, shape->rank, 0);
   for (int i = 0; i < shape->rank; i++) {
-    lua_pushinteger(L, shape->sizes[i]);
+    push_size(L, shape->sizes[i]);
     lua_rawseti(L, -2, i + 1);
   }
 }
@@ -68,7 +68,7 @@ static int is_array(call *c) {
 static int length(call *c) {
   const node *a = argument_array(c, 1);
   if (node_rank(a) == 0) fail(c, "an array of rank 0 has no length");
-  lua_pushinteger(c->L, node_shape(a)->sizes[0]);
+  push_size(c->L, node_shape(a)->sizes[0]);
   return 1;
 }
 

@@ -2,9 +2,10 @@
 #include "lua/binding.h"
 
 static const function *const function_lists[] = {
-    array_functions,     control_functions, core_functions,  create_functions,
-    csv_functions,       device_functions,  file_functions,  index_functions,
-    operation_functions, read_functions,    shape_functions, terminal_functions};
+    array_functions,     control_functions,  core_functions,    create_functions,    csv_functions,
+    device_functions,    file_functions,     index_functions,   operation_functions, read_functions,
+    shape_functions,     terminal_functions, compile_functions, export_functions,    flow_functions,
+    recording_functions, size_functions};
 
 // In generational mode a step is a whole minor collection, which finds nearly every dead temporary.
 static void collect(void *context, bool thorough) {
@@ -47,6 +48,7 @@ static binding *new_binding(lua_State *L, vm *vm) {
   b->methods = new_table_reference(L);
   b->np = new_table_reference(L);
   b->last_error = new_table_reference(L);
+  b->seeder = new_table_reference(L);
   b->vm = vm;
   vm->collector = (collector){b, collect, heap_bytes};
   return b;

@@ -202,6 +202,13 @@ void push_function(lua_State *L, binding *b, const function *f) {
   lua_pushcclosure(L, enter_c, 2);
 }
 
+void push_closure(lua_State *L, binding *b, const function *f) {
+  lua_pushlightuserdata(L, b);
+  lua_pushlightuserdata(L, (void *)f);
+  lua_rotate(L, -3, -1);
+  lua_pushcclosure(L, enter_c, 3);
+}
+
 void wrap_function(call *c, int name, int most) {
   lua_pushlightuserdata(c->L, c->binding);
   lua_pushvalue(c->L, name);

@@ -8,12 +8,15 @@
 
 // One for each Lua state that has loaded the module.
 typedef struct binding {
-  vm *vm;                     // NULL once the state is closing
-  lua_State *L;               // the thread of the latest call
-  int metatable, methods, np; // references in the registry
-  text text;                  // a string being made, which an error must not leak
-  int last_error;             // a reference to the message that Neap raised last,
-  error_code raised;          // and its kind
+  vm *vm;                      // NULL once the state is closing
+  lua_State *L;                // the thread of the latest call
+  int metatable, methods, np;  // references in the registry
+  text text;                   // a string being made, which an error must not leak
+  int last_error;              // a reference to the message that Neap raised last,
+  error_code raised;           // and its kind
+  struct recording *recording; // of the innermost function that is being compiled, or NULL
+  uint64_t assignments;        // into arrays that some compiled function has captured
+  int seeder;                  // a reference to core.seeder's function
   // Told when work was stopped, before that is raised. With none, raising it ends the stop.
   void (*on_stop)(struct binding *self, const error_info *cause);
 } binding;
@@ -23,6 +26,9 @@ typedef struct {
   binding *owner;
   node *node;
   bool read_only;
+  bool is_captured; // by some compiled function
+  uint32_t scope;   // that it was made in
+  uint64_t version; // counts assignments
 } handle;
 
 typedef struct function function;
@@ -51,6 +57,8 @@ struct function {
 extern const function array_functions[], core_functions[], create_functions[], csv_functions[],
     device_functions[], file_functions[], index_functions[], operation_functions[],
     read_functions[], control_functions[], shape_functions[], terminal_functions[];
+extern const function compile_functions[], export_functions[], flow_functions[],
+    recording_functions[], size_functions[];
 
 #define NEW_AXIS "newaxis" // the value of np.newaxis
 
@@ -76,6 +84,9 @@ bool find_user_frame(lua_State *L, int level, lua_Debug *frame);
 error_code error_code_of(lua_State *L, const binding *b, int index);
 
 void push_function(lua_State *L, binding *b, const function *f);
+// The same, but it pops a value, which `run` finds at OWN_VALUE.
+void push_closure(lua_State *L, binding *b, const function *f);
+#define OWN_VALUE lua_upvalueindex(3)
 // Replaces the Lua function on top of the stack with one that counts its arguments and keeps the
 // user's frame, which a tail call would lose. Its name is at index `name`.
 void wrap_function(call *c, int name, int most);
@@ -105,6 +116,17 @@ int return_array(call *c, node *n);
 int return_read_only(call *c, node *n);
 void assign_handle(call *c, handle *h, node *n);
 void push_shape(lua_State *L, const shape *shape);
+
+// programs/recording.c: for a scope that is open (vm/scope.h).
+
+void note_capture(call *c, int index); // of the array there, if it is from outside
+void check_assignment(call *c, const handle *h, const node *updated); // which may be NULL
+
+// programs/sizes.c: sizes that may be free.
+
+void push_size(lua_State *L, int64_t size);
+int64_t to_free_size(call *c, int index); // 0 if it is none
+int64_t argument_size(call *c, int index, const char *what);
 
 // convert.c: each gives a temporary, or raises.
 
@@ -155,6 +177,8 @@ shape argument_shape(call *c, int index);
 unsigned argument_axes(call *c, int index, int rank);
 dtype argument_dtype(call *c, int index);
 dtype optional_dtype(call *c, int index); // DTYPE_COUNT for nil
+
+void check_function(call *c, int index); // or anything else that can be called
 
 int argument_device(call *c, int index);
 int optional_device(call *c, int index); // DEVICE_NONE for nil

@@ -10,7 +10,9 @@
 
 static void add_root(call *c, int index) {
   const handle *h = to_handle(c, index);
-  if (h) checked(c, node_keep(c->vm, h->node));
+  // A function means the same when it is compiled, so np.eval passes over its placeholders.
+  if (h && !(c->function->variant && scope_is_open(&c->vm->scopes, h->node->scope)))
+    checked(c, node_keep(c->vm, h->node));
 }
 
 // Tables wait in a queue, which is also the set of those seen, so depth and cycles do no harm.
@@ -126,7 +128,7 @@ static int seconds(call *c) {
 }
 
 const function control_functions[] = {
-    {"eval", eval, ANY_NUMBER, AS_METHOD},
+    {"eval", eval, ANY_NUMBER, AS_METHOD, true},
     {"explain", explain_plan, ANY_NUMBER, AS_METHOD},
     {"stats", stats, 0, IN_NP},
     {"reset_stats", reset_stats, 0, IN_NP},

@@ -144,12 +144,15 @@ static node *read_value(call *c, int index, dtype type, int depth) {
   dtype own;
   scalar value;
   node *n;
+  if (h && c->binding->recording) note_capture(c, index);
   if (h)
     n = node_keep(c->vm, h->node);
   else if (read_number(c->L, index, &own, &value))
     n = record_number(c->vm, own, value, true);
   else if (lua_istable(c->L, index))
     n = read_table(c, lua_absindex(c->L, index), type, depth);
+  else if (to_free_size(c, index) && is_called_by_library(c->L))
+    n = record_size(c->vm, to_free_size(c, index));
   else
     fail(c, "expected an array, a number or a table, got %s", describe(c, index));
   return checked(c, type == DTYPE_COUNT ? n : record_coerce(c->vm, n, type));
@@ -158,7 +161,8 @@ static node *read_value(call *c, int index, dtype type, int depth) {
 node *argument_array(call *c, int index) {
   if (!c->has_site) note_site(c);
   const handle *h = to_handle(c, index);
-  return h ? checked(c, node_keep(c->vm, h->node)) : read_value(c, index, DTYPE_COUNT, 0);
+  if (h && !c->binding->recording) return checked(c, node_keep(c->vm, h->node));
+  return read_value(c, index, DTYPE_COUNT, 0);
 }
 
 node *argument_indices(call *c, int index) {

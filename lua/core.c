@@ -141,7 +141,7 @@ static int count(call *c) {
 static int iota(call *c) {
   note_site(c);
   return return_array(
-      c, record(c->vm, OP_IOTA, NULL, 0, (int64_t[]){argument_integer(c, 1, "the length")}, 1));
+      c, record(c->vm, OP_IOTA, NULL, 0, (int64_t[]){argument_size(c, 1, "the length")}, 1));
 }
 
 static int random_bits(call *c) {
@@ -182,7 +182,8 @@ static int convolve(call *c) {
 }
 
 static int is_host_known(call *c) {
-  lua_pushboolean(c->L, argument_array(c, 1)->residence.host_known);
+  const node *a = argument_array(c, 1);
+  lua_pushboolean(c->L, a->residence.host_known && !a->scope);
   return 1;
 }
 

@@ -71,13 +71,6 @@ static int set_device(call *c) {
   return 0;
 }
 
-static void check_function(call *c, int index) {
-  if (lua_isfunction(c->L, index)) return;
-  if (luaL_getmetafield(c->L, index, "__call") == LUA_TNIL)
-    fail(c, "expected a function to call, got %s", describe(c, index));
-  lua_pop(c->L, 1);
-}
-
 // Calls the function at `index` with all that follows it. The error is caught and raised again,
 // since a to-be-closed value would stay open in a coroutine that failed.
 static int call_protected(call *c, int index) {

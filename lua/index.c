@@ -89,6 +89,13 @@ static _Noreturn void fail_unknown_key(call *c, const char *key) {
   fail(c, "an array has no property or method \"%s\"%s", key, suggestion(c, key, names, count));
 }
 
+static void push_count(call *c, node *a) {
+  if (a->scope && !scope_allows_use(c->vm, a)) fail_from_vm(c);
+  int64_t count = a->scope ? scope_measure(c->vm, a, (1U << node_rank(a)) - 1) : node_count(a);
+  if (count == -1) fail_from_vm(c);
+  push_size(c->L, count);
+}
+
 static int get_named(call *c, const handle *h) {
   lua_State *L = c->L;
   lua_rawgeti(L, LUA_REGISTRYINDEX, c->binding->methods);
@@ -104,7 +111,7 @@ static int get_named(call *c, const handle *h) {
   else if (!strcmp(key, "ndim"))
     lua_pushinteger(L, type.shape.rank);
   else if (!strcmp(key, "size"))
-    lua_pushinteger(L, shape_count(&type.shape));
+    push_count(c, h->node);
   else if (!strcmp(key, "device"))
     lua_pushstring(L, devices_name(c->vm, h->node->residence.device));
   else if (!strcmp(key, "T"))
@@ -137,7 +144,12 @@ static int set(call *c) {
   index_key key;
   read_key(c, 2, &key);
   node *values = argument_as(c, 3, node_dtype(h->node));
-  assign_handle(c, h, record_assign(c->vm, argument_array(c, 1), &key, values));
+  if (c->vm->scopes.depth) check_assignment(c, h, NULL);
+  node *updated = checked(c, record_assign(c->vm, argument_array(c, 1), &key, values));
+  if (c->vm->scopes.depth) check_assignment(c, h, updated);
+  h->version++;
+  c->binding->assignments += h->is_captured;
+  assign_handle(c, h, updated);
   return 0;
 }
 
@@ -180,6 +192,8 @@ static int pairs(call *c) {
   static const function next = {"pairs", next_row, 2};
   if (node_rank(indexed_handle(c)->node) == 0)
     fail(c, "an array of rank 0 has no axis for pairs to walk");
+  if (size_is_free(node_shape(indexed_handle(c)->node)->sizes[0]))
+    fail(c, "pairs cannot walk an axis of a free size: use np.scan");
   push_function(c->L, c->binding, &next);
   lua_pushvalue(c->L, 1);
   return 2;

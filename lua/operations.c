@@ -36,7 +36,7 @@ static int scan(call *c) {
   int options, axis = argument_keyword(c, 2, combine >= COMBINE_MIN ? plain : typed, &options);
   dtype type = optional_dtype(c, push_option(c, options, "dtype"));
   if (lua_isnil(c->L, axis) || node_rank(a) == 0)
-    a = checked(c, record_reshape(c->vm, a, &(shape){1, {node_count(a)}}));
+    a = checked(c, node_rank(a) == 1 ? a : record_reshape(c->vm, a, &(shape){1, {-1}}));
   axis = lua_isnil(c->L, axis) ? 0 : argument_axis(c, axis, node_rank(a));
   return return_array(c, record_scan(c->vm, combine, a, axis, type));
 }

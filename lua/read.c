@@ -2,12 +2,14 @@
 #include "lua/call.h"
 
 #include "vm/format.h"
+#include "vm/programs/replay.h"
 #include "vm/residency.h"
 
 #include <inttypes.h>
 #include <limits.h>
 
 node *read_node(call *c, node *n) {
+  if (checked(c, n)->scope) n = replay_for_read(c->vm, n);
   if (!residency_read(c->vm, checked(c, n))) fail_from_vm(c);
   return n;
 }
@@ -34,7 +36,7 @@ void push_element(lua_State *L, const node *n, int64_t index) {
 
 static int item(call *c) {
   node *a = argument_array(c, 1);
-  if (node_count(a) != 1)
+  if (node_count(a) != 1 && !shape_has_free(node_shape(a)))
     fail(c, "needs one element, but shape %s has %" PRId64, shape_text(node_shape(a)).text,
          node_count(a));
   push_element(c->L, read_node(c, a), 0);
@@ -58,7 +60,7 @@ static int totable(call *c) {
   const shape *of = node_shape(argument_array(c, 1));
   int64_t cells = 1, next = 0;
   trace_relabel(c->vm->trace, TRACE_LOAD, "totable");
-  for (int i = 0; i < of->rank && of->sizes[i]; i++) cells *= of->sizes[i];
+  for (int i = 0; i < of->rank && of->sizes[i] > 0; i++) cells *= of->sizes[i];
   if (cells >= INT_MAX)
     fail(c, "shape %s is too large for a table: the limit is 2^31 - 2 elements",
          shape_text(of).text);

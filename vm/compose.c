@@ -12,7 +12,8 @@ static node *reduce(vm *vm, opcode op, node *a, unsigned axes, bool keepdims) {
 
 static node *reduce_logical(vm *vm, bool all, node *a, unsigned axes, bool keepdims) {
   a = record_cast(vm, a, DTYPE_BOOL);
-  if (!a || node_count(a) > 0) return reduce(vm, all ? OP_MIN : OP_MAX, a, axes, keepdims);
+  if (!a || (node_count(a) > 0 && !shape_has_free(node_shape(a))))
+    return reduce(vm, all ? OP_MIN : OP_MAX, a, axes, keepdims);
   // An empty axis has no minimum, but it has a sum and a product.
   return record_cast(
       vm, reduce(vm, all ? OP_PROD : OP_SUM, record_cast(vm, a, DTYPE_UINT8), axes, keepdims),
@@ -40,6 +41,31 @@ node *record_reduction(vm *vm, reduction_kind kind, node *a, unsigned axes, bool
         vm, OP_DIVIDE,
         (node *[]){total, record_weakness(vm, record_unary(vm, OP_COUNT, a, axes), true)});
   return record_cast(vm, total, type);
+}
+
+node *record_sum_to(vm *vm, node *a, const shape *to) {
+  if (!a || shape_equal(node_shape(a), to)) return a;
+  shape kept = {node_rank(a)};
+  bool is_known = true; // which axes to sum, as a free size may turn out to be 1
+  for (int axis = 0, own = to->rank - kept.rank; axis < kept.rank; axis++, own++) {
+    kept.sizes[axis] = own < 0 ? 1 : to->sizes[own];
+    is_known &= kept.sizes[axis] == 1 || kept.sizes[axis] == node_shape(a)->sizes[axis];
+  }
+  dtype type = node_dtype(a);
+  node *wide = record_cast(vm, a, dtype_computed(type));
+  unsigned axes = shape_differences(&kept, node_shape(a));
+  node *sum = !is_known ? record(vm, OP_SUM_TO, &wide, 1, kept.sizes, kept.rank)
+              : axes    ? reduce(vm, OP_SUM, wide, axes, true)
+                        : wide;
+  return record_reshape(vm, record_cast(vm, sum, type), to);
+}
+
+// Only what depends on a placeholder is ever differentiated.
+node *record_stop_gradient(vm *vm, node *a) {
+  if (!a || !a->scope) return a;
+  node *n = record_unary(vm, OP_STOP_GRADIENT, a, 0);
+  if (n) n->weak = a->weak;
+  return n;
 }
 
 dtype routine_dtype(dtype type) {

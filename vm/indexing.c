@@ -3,6 +3,7 @@
 #include "vm/indexing.h"
 
 #include "vm/evaluate.h"
+#include "vm/programs/replay.h"
 #include "vm/residency.h"
 #include "vm/update.h"
 
@@ -33,7 +34,7 @@ static int width_of(const index_entry *entry) {
 static bool check_mask(vm *vm, const node *a, int axis, const node *mask) {
   shape covered = {node_rank(mask)};
   for (int i = 0; i < covered.rank; i++) covered.sizes[i] = node_shape(a)->sizes[axis + i];
-  return shape_equal(&covered, node_shape(mask)) ||
+  return shapes_may_match(&covered, node_shape(mask)) ||
          error_set(&vm->error, ERROR_INVALID,
                    "a mask of shape %s does not match shape %s from axis %d",
                    shape_text(node_shape(mask)).text, shape_text(node_shape(a)).text, axis + 1);
@@ -107,6 +108,14 @@ static node *expand(vm *vm, node *a, const selection *s) {
 }
 
 node *record_nonzero(vm *vm, node *mask) {
+  if (mask && mask->scope) {
+    bool is_live = scope_allows_use(vm, mask);
+    mask = replay_for_read(vm, mask);
+    if (!mask && is_live && vm->error.code == ERROR_INVALID)
+      error_set(&vm->error, ERROR_INVALID,
+                "the size of this result depends on data, which no program allows: keep the shape "
+                "with np.where");
+  }
   node *count = record_reduction(vm, REDUCE_SUM, mask, mask ? (1U << node_rank(mask)) - 1 : 0,
                                  false, DTYPE_COUNT);
   // The mask is stored too, or the work behind it would be done twice.

@@ -126,6 +126,7 @@ static void unlist_parts(vm *vm, node *const *roots, int count) {
 }
 
 void liveness_evaluate_early(vm *vm, node *n) {
+  if (n->scope) return;
   vm_collect(vm, false);
   if (vm->summaries.count >= LONG_HISTORY) unlist_parts(vm, &n, 1);
   // The long plan may store many versions of a large array, and a summary would keep each alive.

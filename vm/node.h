@@ -35,6 +35,7 @@ struct node {
   bool is_summary;
   bool keeps_doubt; // though pending: its operands' doubts are not its own
   residence residence;
+  uint32_t scope; // the innermost whose placeholders it depends on (vm/scope.h), or 0
   site site;
   buffer *buffer;
   boundary boundary; // that allows the buffer to move to the node's device

@@ -45,13 +45,16 @@ node *record_inferred(vm *vm, opcode op, const array_type *type, node *const *op
   if (!n) return NULL;
   n->residence = at;
   n->hash = op;
+  bool is_scoped = vm->scopes.sizes.count && shape_has_free(&type->shape);
   for (int i = 0; i < operand_count; i++) {
     n->operands[i] = operands[i];
     operands[i]->references++;
+    is_scoped |= operands[i]->scope != 0;
     n->hash = hash_mix(n->hash, operands[i]->hash);
   }
   for (int i = 0; i < attribute_count; i++)
     n->hash = hash_mix(n->hash, (uint64_t)(n->attributes[i] = attributes[i]));
+  if (is_scoped) return scope_adopt(vm, n) ? n : NULL;
   liveness_weigh(vm, n);
   return n;
 }

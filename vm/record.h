@@ -57,6 +57,9 @@ typedef enum {
 // `type` is the result's, or DTYPE_COUNT for NumPy's default.
 node *record_reduction(vm *vm, reduction_kind kind, node *a, unsigned axes, bool keepdims,
                        dtype type);
+// Undoes broadcasting: `a` summed down to a shape that broadcasts to its own.
+node *record_sum_to(vm *vm, node *a, const shape *to);
+node *record_stop_gradient(vm *vm, node *a);
 // The narrowest dtype that holds `type` and that routines take.
 dtype routine_dtype(dtype type);
 // `type` is as for record_reduction.

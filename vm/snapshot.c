@@ -41,6 +41,7 @@ bool snapshot_walk(vm *vm, node *const *roots, int count) {
   vm->snapshot.order.count = vm->snapshot.pending = 0;
   for (int i = 0; i < count; i++) {
     if (roots[i]->buffer || node_is_number(roots[i])) continue;
+    if (roots[i]->scope) return scope_refuse_read(vm, roots[i]);
     if (roots[i]->visit != vm->visit && !walk_from(vm, roots[i])) return false;
     roots[i]->is_output = true;
   }

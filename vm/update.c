@@ -59,7 +59,7 @@ static bool may_overwrite(const node *a, const node *patch) {
 
 node *record_update(vm *vm, node *a, const region *r, node *slice, node *values) {
   node *updated = record_region(vm, OP_UPDATE, a, values, r);
-  if (updated && may_overwrite(a, slice) && save_patch(vm, slice, updated))
+  if (updated && !updated->scope && may_overwrite(a, slice) && save_patch(vm, slice, updated))
     overwrite(vm, a, slice, updated, record_region(vm, OP_UPDATE, updated, slice, r));
   return updated;
 }
@@ -67,7 +67,7 @@ node *record_update(vm *vm, node *a, const region *r, node *slice, node *values)
 void update_picked_in_place(vm *vm, node *updated, node *picked) {
   node *a = updated->operands[0], *operands[MAX_RANK + 2] = {updated, picked};
   // Any more would take longer to gather than the array to copy.
-  if (!a->buffer || !liveness_is_sliver(picked, a) || !may_overwrite(a, picked) ||
+  if (updated->scope || !a->buffer || !liveness_is_sliver(picked, a) || !may_overwrite(a, picked) ||
       !save_patch(vm, picked, updated))
     return;
   for (int i = 2; i < updated->operand_count; i++) operands[i] = updated->operands[i];

@@ -37,6 +37,7 @@ vm *vm_open(const vm_options *options, error_info *error) {
 void vm_close(vm *vm) {
   tracing_stop(vm, NULL);
   node_drop_temporaries(vm, 0);
+  scopes_free(vm);
   node_free_spares(vm);
   plan_cache_clear(&vm->plans, &vm->devices);
   doubts_close(vm);

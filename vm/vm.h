@@ -8,6 +8,7 @@
 #include "vm/disk_cache.h"
 #include "vm/options.h"
 #include "vm/plan_cache.h"
+#include "vm/scope.h"
 #include "vm/snapshot.h"
 #include "vm/tracing.h"
 #include "vm/transfer.h"
@@ -51,6 +52,7 @@ typedef struct vm {
   uint64_t next_collection; // a value of `recorded`
 
   VEC(node *) temporaries;
+  scope_stack scopes;
   recency_list summaries; // see vm/liveness.h
   bool is_storing_summaries;
   spares spare_nodes, spare_buffers;
@@ -65,6 +67,14 @@ typedef struct vm {
   VEC(void *) pointers;
   VEC(int64_t) words;
 } vm;
+
+static inline node *run_node(const vm *vm, node_run run, int i) {
+  return vm->temporaries.items[run.first + i];
+}
+// The temporaries from this one on.
+static inline node_run run_since(const vm *vm, int first) {
+  return (node_run){first, vm->temporaries.count - first};
+}
 
 vm *vm_open(const vm_options *options, error_info *error);
 void vm_close(vm *vm); // once every handle has been released

@@ -19,7 +19,11 @@ end
 ---@param list integer[]
 ---@return string
 function core.list_text(list)
-  return "{" .. table.concat(list, ", ") .. "}"
+  local words = {}
+  for i, size in ipairs(list) do
+    words[i] = tostring(size) -- which may be free
+  end
+  return "{" .. table.concat(words, ", ") .. "}"
 end
 
 ---Whether `value` is a table that can only be options where no list is expected, as `{}` is.

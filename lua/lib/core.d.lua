@@ -136,7 +136,7 @@ function core.count(a, axes) end
 function core.iota(n) end
 
 ---The 64 bits of Threefry-2x32-20 for each counter, as uint64.
----@param key integer
+---@param key neap.RandomKey
 ---@param counters neap.Array uint64
 ---@return neap.Array
 function core.random_bits(key, counters) end
@@ -197,6 +197,25 @@ function core.terminal(of_errors) end
 ---Writes to standard error.
 ---@param text string
 function core.write_status(text) end
+
+---While a function is compiled, a table for its draws of random numbers: a list of `{stream, seed,
+---draws}`. Then the step of each loop that is being recorded.
+---@return table?
+---@return neap.Array ...
+function core.recording() end
+
+---A new uint64 input of the function that is being compiled.
+---@return neap.Array
+function core.new_seed() end
+
+---Sets the function that gives a program's call each of its seeds.
+---@param fn fun(draws: integer, stream: neap.Stream?): neap.RandomKey
+function core.seeder(fn) end
+
+---Whether `value` is a free size. Here, and not in a script, `+` and `*` work on one.
+---@param value any
+---@return boolean
+function core.is_free(value) end
 
 ---64 bits from the operating system.
 ---@return integer

@@ -9,15 +9,18 @@ local core = select(2, ...)
 ---@class neap.Stream
 ---@field origin integer? the mixed seed, or nil until an unseeded stream is first used
 ---@field draws integer how many draws have succeeded since then
+---@field seeded_in table? the recording that gave it its seed, whose draws from it are constants
 local Generator = { __name = "neap.Generator", __index = {} }
+
+---@alias neap.RandomKey integer|neap.Array a uint64 array, if it depends on a program's seed
 
 local GOLDEN = 0x9e3779b97f4a7c15 -- 2^64 over the golden ratio
 local LOW_HALF = 0xffffffff
 
 ---Word `n` of the SplitMix64 sequence for `seed`. Nearby arguments give unrelated words.
----@param seed integer
----@param n integer
----@return integer
+---@param seed neap.RandomKey
+---@param n neap.RandomKey
+---@return neap.RandomKey
 local function mix(seed, n)
   local word = seed + n * GOLDEN
   word = (word ~ word >> 30) * 0xbf58476d1ce4e5b9
@@ -26,7 +29,7 @@ local function mix(seed, n)
 end
 
 ---64 random bits for each element. A draw that needs more asks for a second `word`.
----@param key integer
+---@param key neap.RandomKey
 ---@param word integer 1 or 2
 ---@param shape integer[]
 ---@return neap.Array
@@ -72,7 +75,7 @@ local function upper_product(words, gap)
 end
 
 ---Integers from 0 to `gap` as uint64: a random binary fraction times `gap + 1`, rounded down.
----@param key integer
+---@param key neap.RandomKey
 ---@param shape integer[]
 ---@param gap integer|neap.Array unsigned
 ---@return neap.Array
@@ -92,6 +95,34 @@ end
 local function seed(stream, value)
   stream.origin = value ~= nil and mix(core.integer(value, "the seed"), 1) or nil
   stream.draws = 0
+  stream.seeded_in = value ~= nil and core.recording() or nil
+end
+
+---What a stream's next draws follow from: the key of the nth is `mix(position, n)`. While a
+---function is compiled this comes from one of its inputs, and in a loop it differs at each step.
+---@param stream neap.Stream
+---@param recording table? as core.recording gives them
+---@param ... neap.Array
+---@return neap.RandomKey position
+---@return {draws: integer} counter to add the draws to
+local function position_of(stream, recording, ...)
+  local counter = stream ---@type {draws: integer}
+  local start
+  if recording and stream.seeded_in ~= recording then
+    if not recording[stream] then
+      recording[stream] = { stream = stream, seed = core.new_seed(), draws = 0 }
+      table.insert(recording, recording[stream])
+    end
+    counter, start = recording[stream], recording[stream].seed
+  else
+    stream.origin = stream.origin or core.entropy()
+    start = stream.origin
+  end
+  local position = start + counter.draws * GOLDEN
+  for i = 1, select("#", ...) do
+    position = mix(~mix(position, 0), np.astype((select(i, ...)), "uint64"))
+  end
+  return position, counter
 end
 
 ---A stream of its own, with `seed` and the distributions as methods.
@@ -105,6 +136,12 @@ end
 
 np.random = { generator = core.wrap("random.generator", 1, generator) }
 local default = generator()
+
+core.seeder(function(draws, stream)
+  local position, counter = position_of(stream or default, core.recording())
+  counter.draws = counter.draws + draws
+  return position
+end)
 
 ---Offers `fn` in np.random, on the default stream, and as a method of every generator.
 ---@param name string
@@ -124,12 +161,12 @@ offer("seed", 1, seed)
 ---Offers a distribution, which is a function of a key and at most `most` arguments.
 ---@param name string
 ---@param most integer
----@param draw fun(key: integer, ...): neap.Array
+---@param draw fun(key: neap.RandomKey, ...): neap.Array
 function core.distribution(name, most, draw)
   offer(name, most, function(stream, ...)
-    stream.origin = stream.origin or core.entropy()
-    local result = draw(mix(stream.origin, stream.draws + 1), ...)
-    stream.draws = stream.draws + 1 -- only now, so that a failed call leaves the stream as it was
+    local position, counter = position_of(stream, core.recording())
+    local result = draw(mix(position, 1), ...)
+    counter.draws = counter.draws + 1 -- only now, so that a failed call leaves the stream as it was
     return result
   end)
 end

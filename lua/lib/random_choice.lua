@@ -17,7 +17,7 @@ local function population(value)
 end
 
 ---Indices from 1 to `count` that are drawn independently, each as likely as any other.
----@param key integer
+---@param key neap.RandomKey
 ---@param count integer
 ---@param shape integer[]
 ---@return neap.Array
@@ -26,7 +26,7 @@ local function even_indices(key, count, shape)
 end
 
 ---The indices 1 to `count` in a random order.
----@param key integer
+---@param key neap.RandomKey
 ---@param count integer
 ---@return neap.Array
 local function shuffled_indices(key, count)
@@ -34,7 +34,7 @@ local function shuffled_indices(key, count)
 end
 
 ---The indices 1 to n, or an array's first axis, in a random order.
----@param key integer
+---@param key neap.RandomKey
 ---@param set neap.Value
 ---@param options? {device: string?}
 ---@return neap.Array
@@ -56,7 +56,7 @@ local function cumulative_shares(weights)
 end
 
 ---Indices that are drawn independently, each in proportion to its weight.
----@param key integer
+---@param key neap.RandomKey
 ---@param weights neap.Array float64
 ---@param shape integer[]
 ---@return neap.Array
@@ -68,7 +68,7 @@ local function weighted_indices(key, weights, shape)
 end
 
 ---`size` distinct indices from 1 to `count`, each as likely as any other.
----@param key integer
+---@param key neap.RandomKey
 ---@param count integer
 ---@param size integer
 ---@return neap.Array
@@ -84,7 +84,7 @@ end
 
 ---`size` distinct indices. Each index waits an exponential time at the rate of its weight, and the
 ---earliest win (Efraimidis and Spirakis, 2006).
----@param key integer
+---@param key neap.RandomKey
 ---@param weights neap.Array float64
 ---@param size integer
 ---@return neap.Array
@@ -96,7 +96,7 @@ local function distinct_weighted_indices(key, weights, size)
 end
 
 ---A sample of the indices 1 to n, or of an array's first axis.
----@param key integer
+---@param key neap.RandomKey
 ---@param set neap.Value
 ---@param shape neap.Shape
 ---@param options? {p: neap.Value?, replace: boolean?, device: string?}
@@ -123,7 +123,7 @@ end
 core.distribution("choice", 3, choice)
 
 ---An index along the last axis, drawn with the probabilities that softmax would give.
----@param key integer
+---@param key neap.RandomKey
 ---@param logits neap.Value
 ---@return neap.Array
 local function categorical(key, logits)

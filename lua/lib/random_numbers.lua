@@ -44,7 +44,7 @@ local function confine(x, low, high)
 end
 
 ---Floats spread evenly over [low, high), by default [0, 1). Where that is empty they are `low`.
----@param key integer
+---@param key neap.RandomKey
 ---@param shape neap.Shape
 ---@param options? {low: neap.Value?, high: neap.Value?, dtype: neap.Dtype?, device: string?}
 ---@return neap.Array
@@ -77,7 +77,7 @@ end
 core.distribution("uniform", 2, uniform)
 
 ---Standard normal values by the Box-Muller method, in float32 or float64.
----@param key integer
+---@param key neap.RandomKey
 ---@param shape integer[]
 ---@param dtype neap.Dtype
 ---@return neap.Array
@@ -96,7 +96,7 @@ local function standard_normal(key, shape, dtype)
 end
 
 ---Normally distributed floats, by default with `mean` 0 and `std` 1.
----@param key integer
+---@param key neap.RandomKey
 ---@param shape neap.Shape
 ---@param options? {mean: neap.Value?, std: neap.Value?, dtype: neap.Dtype?, device: string?}
 ---@return neap.Array
@@ -137,7 +137,7 @@ local function integer_bound(value, what, shape, dtype)
 end
 
 ---Integers from `low` to `high`, both included. Where array bounds cross, the result is `low`.
----@param key integer
+---@param key neap.RandomKey
 ---@param low neap.Value
 ---@param high neap.Value
 ---@param shape neap.Shape

@@ -26,6 +26,7 @@ local HEADINGS = {
   "Ragged data",
   "Random numbers",
   "Nested tables",
+  "Programs",
   "Files",
   "Looking",
   "Devices and transfers",

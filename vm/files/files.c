@@ -35,6 +35,7 @@ static const signature signatures[] = {
     {"\xff\xd8\xff", FORMAT_COUNT, "a JPEG image"},
     {"GIF8", FORMAT_COUNT, "a GIF image"},
     {"\x1f\x8b", FORMAT_COUNT, "compressed with gzip"},
+    {"\x89NBC", FORMAT_COUNT, "a Neap program, which np.import reads"},
     {"\x89HDF", FORMAT_COUNT, "an HDF5 file"},
     {"version https://git-lfs", FORMAT_COUNT, "a Git LFS pointer, whose file was not fetched"},
     {"<!DOCTYPE html", FORMAT_COUNT, "a web page"},
