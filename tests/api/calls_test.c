@@ -137,7 +137,8 @@ HOST_FUNCTION(close_vm) {
 
 TEST(a_script_calls_the_host) {
   neap_vm *vm = open_with(NULL, "");
-  assert_ok(vm, neap_register(vm, "next_pair", next_pair, (float[]){-1, 0}, 2));
+  float buffer[2] = {-1, 0};
+  assert_ok(vm, neap_register(vm, "next_pair", next_pair, buffer, 2));
   run(vm, "local a, number = next_pair(1, 2.5)\n"
           "local b, array = coroutine.wrap(next_pair)(np.ones(2) * 5)\n"
           "assert(number == 2.5 and np.array_equal(a + b + array, { 9, 11 }))");
@@ -190,7 +191,8 @@ TEST(a_hosts_own_state_has_a_vm_in_either_mode_of_its_collector) {
     luaL_requiref(L, "neap", luaopen_neap, 0);
     lua_setglobal(L, "np");
     neap_vm *vm = neap_from_lua(L);
-    assert_ok(vm, neap_register(vm, "next_pair", next_pair, (float[]){-1, 0}, 2));
+    float buffer[2] = {-1, 0};
+    assert_ok(vm, neap_register(vm, "next_pair", next_pair, buffer, 2));
     assert_int_equal(luaL_dostring(L, "for i = 1, 100 do x = np.eval(np.ones(250000) * i) end\n"
                                       "assert(np.stats().peak_bytes < 30e6)\n"
                                       "function get() return pair end\n"
