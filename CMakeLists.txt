@@ -56,6 +56,8 @@ neap_module(llvm FOLDERS backends/cpu/modules/llvm LINKS neap::llvm)
 neap_module(dnnl FOLDERS backends/cpu/modules/dnnl LINKS neap::dnnl OpenMP::OpenMP_C)
 neap_module(blas FOLDERS backends/cpu/modules/blas
             LINKS neap::openblas OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
+neap_module(lapack FOLDERS backends/cpu/modules/lapack
+            LINKS neap::openblas OpenMP::OpenMP_C ${CMAKE_DL_LIBS})
 neap_module(npz FOLDERS vm/files/modules/npz LINKS neap_vm PkgConfig::ZIP)
 neap_module(png FOLDERS vm/files/modules/png LINKS neap_vm PkgConfig::PNG)
 neap_module(safetensors FOLDERS vm/files/modules/safetensors LINKS neap_vm PkgConfig::CJSON)

@@ -5,18 +5,22 @@
 #include "compiler/scalar.h"
 
 // X(NAME, name, message of the value and then the limit). They are in bytecode: only append.
-#define CHECK_RULES(X)                                                                      \
-  X(INDEX, "index", "index %s is out of range for an axis of size %s")                      \
-  X(WINDOW, "window", "a slice cannot start at %s: the starts that fit are 1 to %s")        \
-  X(COUNT, "count", "a count or length must not be negative, got %s")                       \
-  X(PROBABILITY, "probability", "probabilities must not be negative, NaN or all zero")      \
-  X(TOTAL, "total", "the lengths add up to %s, but there are %s rows")                      \
-  X(FILLED, "filled", "sequence %s is empty, so no element of it can be chosen")            \
-  X(WIDTH, "width", "a sequence of length %s does not fit a width of %s")                   \
-  X(FRACTION, "fraction", "q must be from 0 to 1, or to 100 for a percentile")              \
-  X(EDGES, "edges", "the edges of bins must increase, over a finite range")                 \
-  X(SAMPLE, "sample", "too few probabilities are above zero to choose without replacement") \
-  X(LABEL, "label", "label %s is not one of the classes, which are 1 to %s")
+#define CHECK_RULES(X)                                                                          \
+  X(INDEX, "index", "index %s is out of range for an axis of size %s")                          \
+  X(WINDOW, "window", "a slice cannot start at %s: the starts that fit are 1 to %s")            \
+  X(COUNT, "count", "a count or length must not be negative, got %s")                           \
+  X(PROBABILITY, "probability", "probabilities must not be negative, NaN or all zero")          \
+  X(TOTAL, "total", "the lengths add up to %s, but there are %s rows")                          \
+  X(FILLED, "filled", "sequence %s is empty, so no element of it can be chosen")                \
+  X(WIDTH, "width", "a sequence of length %s does not fit a width of %s")                       \
+  X(FRACTION, "fraction", "q must be from 0 to 1, or to 100 for a percentile")                  \
+  X(EDGES, "edges", "the edges of bins must increase, over a finite range")                     \
+  X(SAMPLE, "sample", "too few probabilities are above zero to choose without replacement")     \
+  X(LABEL, "label", "label %s is not one of the classes, which are 1 to %s")                    \
+  X(FINITE, "finite", "a matrix or vector to solve, fit or factorise holds NaN or an infinity") \
+  X(SINGULAR, "singular", "the matrix is singular")                                             \
+  X(DEFINITE, "definite", "the matrix is not positive definite")                                \
+  X(FACTORS, "factors", "the factorisation overflowed, or did not converge")
 
 typedef enum {
 #define X(id, name, message) CHECK_##id,

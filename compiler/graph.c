@@ -36,7 +36,7 @@ int add_reshape(builder *b, int operand, const shape *to) {
   return add_unary(b, (value){VALUE_RESHAPE, .type = {from.dtype, *to}}, operand);
 }
 
-static int add_broadcast(builder *b, int operand, const shape *to) {
+int add_broadcast(builder *b, int operand, const shape *to) {
   shape from = type_at(b, operand).shape;
   if (shape_count(&from) == shape_count(to)) return add_reshape(b, operand, to);
   view v = {.shape = *to};
@@ -242,6 +242,7 @@ static int add_instruction(builder *b, const instruction *in) {
   if (in->op != OP_INPUT && value_count(&v) == 0)
     return add_value(b, (value){VALUE_EMPTY, .type = v.type});
   if (ops[in->op].class == CLASS_REDUCE) return add_reductions(b, in, operands[0]);
+  if (op_is_linalg(in->op)) return add_linalg(b, in, operands, v);
   switch (in->op) {
   case OP_INPUT: v.kind = VALUE_INPUT; break;
   case OP_IOTA: v.kind = VALUE_IOTA; break;

@@ -22,6 +22,7 @@ int add_unary(builder *b, value v, int operand);
 int add_scalar(builder *b, dtype type, kernel_uniform number);
 int add_view(builder *b, int operand, const view *v);
 int add_reshape(builder *b, int operand, const shape *to);
+int add_broadcast(builder *b, int operand, const shape *to);
 int add_filled(builder *b, const array_type *type, int number);
 int add_matmul(builder *b, int *operands, value v); // `v` has the type, and those operands
 // A library call or a copy takes no array as an argument, so a kernel writes out a pinned one.
@@ -37,6 +38,7 @@ int add_accumulate(builder *b, const instruction *in, int *operands, value v);
 int add_along_axis(builder *b, const instruction *in, int *operands, value v);
 int add_nonzero(builder *b, int *operands, value v);
 
-// graph_convolution.c, likewise
+// graph_convolution.c and graph_linalg.c, likewise
 
 int add_convolution(builder *b, const instruction *in, int *operands, value v);
+int add_linalg(builder *b, const instruction *in, int *operands, value v);

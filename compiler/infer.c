@@ -358,6 +358,8 @@ static bool infer_convolution(const call *c) {
 }
 
 static bool dispatch(const call *c) {
+  if (op_is_linalg(c->op))
+    return linalg_infer(c->op, c->operands, c->attributes, c->result, c->error);
   switch (c->op) {
   case OP_INPUT:
   case OP_PARAMETER:

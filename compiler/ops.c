@@ -4,8 +4,8 @@
 #define STRUCTURE(id, code, name, operands, attributes, class) \
   [code] = {name, operands, attributes, class, RULE_NONE},
 #define ELEMENTWISE(id, code, name, operands, rule) [code] = {name, operands, 0, CLASS_MAP, rule},
-const op_info ops[OP_LIMIT] = {STRUCTURE_OPS(STRUCTURE) ELEMENTWISE_OPS(ELEMENTWISE)
-                                   CONTROL_OPS(STRUCTURE) CONVOLUTION_OPS(STRUCTURE)};
+const op_info ops[OP_LIMIT] = {STRUCTURE_OPS(STRUCTURE) ELEMENTWISE_OPS(ELEMENTWISE) CONTROL_OPS(
+    STRUCTURE) CONVOLUTION_OPS(STRUCTURE) LINALG_OPS(STRUCTURE)};
 
 dtype op_working_dtype(opcode op, dtype type) {
   bool real = dtype_is_float(type);

@@ -132,9 +132,18 @@ enum { VARIES = -1 };
   X(CONVOLVE_DATA, 95, "convolve_data", 2, 8, CLASS_OTHER) /* (filters, maps; settings, size) */ \
   X(CONVOLVE_WEIGHTS, 96, "convolve_weights", 2, 8, CLASS_OTHER) /* (images, maps; the same) */
 
+// compiler/linalg.h has their shapes.
+#define LINALG_OPS(X)                                                                        \
+  X(SOLVE, 100, "solve", 2, 0, CLASS_OTHER) /* (a, b) the x for which a x = b */             \
+  X(INVERSE, 101, "inverse", 1, 0, CLASS_OTHER)                                              \
+  X(DETERMINANT, 102, "determinant", 1, 0, CLASS_OTHER)                                      \
+  X(CHOLESKY, 103, "cholesky", 1, 0, CLASS_OTHER)   /* (a) lower, from a's lower triangle */ \
+  X(FACTORISE, 104, "factorise", 1, 1, CLASS_OTHER) /* (a; factorisation) */                 \
+  X(FACTOR, 105, "factor", 2, 2, CLASS_OTHER)       /* (a, its factors; factorisation, which) */
+
 typedef enum {
 #define X(id, code, ...) OP_##id = (code),
-  STRUCTURE_OPS(X) ELEMENTWISE_OPS(X) CONTROL_OPS(X) CONVOLUTION_OPS(X)
+  STRUCTURE_OPS(X) ELEMENTWISE_OPS(X) CONTROL_OPS(X) CONVOLUTION_OPS(X) LINALG_OPS(X)
 #undef X
       OP_LIMIT = 128
 } opcode;

@@ -17,5 +17,7 @@ typedef struct {
   int64_t band_bytes, band_rows;
 } device_traits;
 
-// Sets each instruction's location, from one residence for each.
-void place_program(arena *arena, program *program, const residence *residences, bool pin);
+// Sets each instruction's location, from one residence for each. Only linear algebra can be
+// refused.
+bool place_program(arena *arena, program *program, const residence *residences, bool pin,
+                   error_info *error);

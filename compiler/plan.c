@@ -212,8 +212,9 @@ static bool compile(void *context) {
   planner *p = context;
   const plan_options *options = p->options;
   if (!bytecode_verify(p->scratch, p->call, &p->program, p->error)) return false;
-  if (p->call->residences)
-    place_program(p->scratch, &p->program, p->call->residences, !(options->disabled & PASS_PIN));
+  if (p->call->residences && !place_program(p->scratch, &p->program, p->call->residences,
+                                            !(options->disabled & PASS_PIN), p->error))
+    return false;
   uint8_t *opcodes = ARENA_NEW(&p->plan->arena, uint8_t, p->program.count);
   for (int i = 0; i < p->program.count; i++) opcodes[i] = (uint8_t)p->program.items[i].op;
   p->plan->opcodes = opcodes;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "compiler/convolution.h"
+#include "compiler/linalg.h"
 
 typedef enum {
   // out[outer, length, inner] = the running totals of a[outer, length, inner] along the middle
@@ -28,6 +29,9 @@ typedef enum {
   // `out` is the part of `convolution` that is made, and `a` and `b` are the others. It is planned
   // only for float32 on the host, and its rounding may depend on the number of threads.
   ROUTINE_CONVOLVE,
+  // The work of `linalg` on each of `outer` matrices. Its rounding may depend on the number of
+  // threads.
+  ROUTINE_LINALG,
 } routine_kind;
 
 // As the elementwise ops: integers wrap, NaN wins a minimum or maximum, and -0 is below +0.
@@ -42,4 +46,5 @@ typedef struct {
   bool descends, has_one_value;
   dtype position_dtype; // int32 or int64
   convolution convolution;
+  linalg_call linalg;
 } routine_call;

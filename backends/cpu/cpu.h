@@ -3,6 +3,7 @@
 
 #include "backends/cpu/code.h"
 #include "backends/cpu/interpreter.h"
+#include "backends/cpu/linalg.h"
 #include "backends/cpu/matmul.h"
 #include "backends/cpu/pool.h"
 #include "base/fork.h"
@@ -13,6 +14,7 @@ typedef struct {
   const instruction_set *isa;
   pool *pool;
   cpu_libraries *libraries;
+  const lapack_module *lapack;
   char *scratch; // shared out among a launch's threads
   size_t scratch_size;
 } cpu;

@@ -133,6 +133,19 @@ function np.bincount(indices, n, options) end
 ---@return neap.Array edges
 function np.histogram(a, bins, options) end
 
+---The polynomial of this degree, up to 64, that fits the points best by least squares: in `float64`,
+---with the highest power first. A matrix `y` gives one for each column, and `w` multiplies each
+---residual. With too few distinct points it is the one that NumPy picks among the best.
+---```lua
+---print(np.polyfit({ 0, 1, 2 }, { 1, 3, 5 }, 1)) --> {2.0, 1.0}
+---```
+---@param x neap.Value
+---@param y neap.Value
+---@param degree integer
+---@param options? {w: neap.Value?}
+---@return neap.Array
+function np.polyfit(x, y, degree, options) end
+
 ---A polynomial at `x`. The coefficient of the highest power comes first.
 ---```lua
 ---print(np.polyval({ 1, 0, -2 }, { 0, 3 })) --> {-2, 7}

@@ -221,4 +221,27 @@ function core.is_free(value) end
 ---@return integer
 function core.entropy() end
 
+---The ops of compiler/linalg.h, on float64.
+---@param a neap.Array
+---@param b neap.Array
+---@return neap.Array
+function core.solve(a, b) end
+
+---@param a neap.Array
+---@return neap.Array
+function core.inverse(a) end
+
+---@param a neap.Array
+---@return neap.Array
+function core.determinant(a) end
+
+---@param a neap.Array
+---@return neap.Array
+function core.cholesky(a) end
+
+---@param a neap.Array
+---@param kind "qr"|"complete_qr"|"svd"|"full_svd"|"singular_values"|"eigh"
+---@return neap.Array ... the factors
+function core.factorise(a, kind) end
+
 return core

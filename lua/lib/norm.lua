@@ -66,12 +66,13 @@ end
 local function matrix_norm(a, axes, ord)
   if ord == "fro" then return euclidean(a, axes) end
   if ord == 2 or ord == -2 or ord == "nuc" then
-    core.fail("ord %s of a matrix needs its singular values, which this version cannot compute",
-      core.describe(ord))
+    local values = np.linalg.svd(np.moveaxis(a, axes, { -2, -1 }), { compute_uv = false })
+    local norms = vector_norm(values, { values.ndim }, ord == "nuc" and 1 or ord * math.huge)
+    return np.moveaxis(np.expand_dims(norms, -1), { -2, -1 }, axes)
   end
   local size = type(ord) == "number" and math.abs(ord)
   if size ~= 1 and size ~= math.huge then
-    core.fail('ord must be "fro", 1, -1, np.inf or -np.inf for a matrix, got %s',
+    core.fail('ord must be "fro", "nuc", 1, 2, np.inf or their negatives for a matrix, got %s',
       core.describe(ord))
   end
   local along, across = axes[1], axes[2]
@@ -105,4 +106,4 @@ local function norm(a, ...)
   table.sort(axes)
   return keepdims and result or core.drop_axes(result, axes)
 end
-np.linalg = { norm = core.wrap("linalg.norm", 4, norm) }
+np.linalg.norm = core.wrap("linalg.norm", 4, norm)

@@ -1,6 +1,7 @@
 """Averages, covariance, differences and curves."""
 
 import itertools
+import warnings
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from harness.cases import Case, case
 from harness.dtypes import DTYPES, FLOATS, cast, computed_in, finfo, is_float, promote, ulp
 from harness.expected import Near
 from harness.lua import from_zero, literal
-from harness.selection import combinations
+from harness.selection import ALL, DEVICE, combinations
 from harness.values import LAYOUTS, awkward, generator, laid_out, ordinary
 
 
@@ -159,3 +160,23 @@ def test_interp_beside_infinities_and_steps(check):
     fp = np.array([np.inf, np.inf, 1, 2, 4, -np.inf, 3, np.nan, 5])
     want = near(np.interp(x, xp, fp), "float64", 1)
     check([case("np.interp(x, xp, fp)", want, x=x, xp=xp, fp=fp)])
+
+
+def test_polyfit(check):
+    def polyfit(x, y, degree, w=None):
+        with warnings.catch_warnings(action="ignore"):  # of too few points
+            want = np.polyfit(wide(x), wide(y), degree, w=w)
+        code = f"np.polyfit(x, y, {degree}{'' if w is None else ', { w = w }'})"
+        inputs = {"x": x, "y": y} | ({} if w is None else {"w": w})
+        tolerance = np.full(want.shape, 1e-9 * abs(want).max())
+        return case(code, Near(want, np.dtype("float64"), tolerance), **inputs)
+
+    x, y, w = generator(70, "polyfit").uniform(1, 4, (3, 70))
+    cases = [polyfit(x.astype("float32"), np.stack([y, w], 1), 2, w), polyfit(x // 2, y, 3)]
+    if DEVICE == "cpu" or ALL:
+        cases += [
+            polyfit(x, y, 6),
+            polyfit(x[:2], y[:2], 4),
+            polyfit(x * 0 + 2, y.astype("int8"), 1),
+        ]
+    check(cases)

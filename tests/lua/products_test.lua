@@ -115,8 +115,6 @@ end, {
   { "v:correlate2d(a)", "41" },
   { "a:correlate2d(v)", "41" },
   { "a:correlate2d(a, { boundary = 'fill' })", "boundary", "fill", "constant" },
-  { "np.linalg.norm(a, { ord = 2 })", "singular values" },
-  { "np.linalg.norm(a, { ord = 'nuc' })", "singular values" },
   { "np.linalg.norm(a, { ord = 3 })", "3", "fro" },
   { "np.linalg.norm(v, { ord = 'fro' })", "fro", "vector" },
   { "np.linalg.norm(cube, { ord = 1 })", "{2, 3, 4}" },

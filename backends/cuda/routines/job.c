@@ -82,6 +82,7 @@ static bool drive(job *j, const routine_call *call, const void *a, const void *b
   case ROUTINE_NONZERO: drive_nonzero(j, call, a, out); break;
   case ROUTINE_ACCUMULATE: drive_accumulate(j, call, a, b, out); break;
   case ROUTINE_CONVOLVE: return error_set(j->error, ERROR_INVALID, "only the host convolves whole");
+  case ROUTINE_LINALG: return linalg_refuse_device(j->error);
   }
   return !j->failed;
 }

@@ -1,15 +1,11 @@
 // Matrix products by OpenBLAS.
 #include "backends/cpu/library_module.h"
+#include "backends/cpu/modules/openblas.h"
 #include "backends/module.h"
 #include "base/memory.h"
 #include "compiler/scalar.h"
 
-#include <cblas.h>
-#include <dlfcn.h>
 #include <limits.h>
-
-// OpenBLAS has a fixed table of work buffers, and complains on stderr when that is full.
-enum { MOST_THREADS = 64 };
 
 typedef struct {
   __typeof__(cblas_sdot) *sdot;
@@ -20,16 +16,9 @@ typedef struct {
   __typeof__(cblas_dgemm) *dgemm;
 } blas;
 
-#define FIND(library, name) ((__typeof__(name) *)dlsym(library, #name))
-
 static bool load(blas *blas, error_info *error) {
-  void *library = dlopen(NEAP_OPENBLAS_PATH, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
-  if (!library) return error_set(error, ERROR_SYSTEM, "cannot load OpenBLAS: %s", dlerror());
-  // The pthread build has threads of its own, and the serial one is unsafe in ours.
-  int (*threading)(void) = FIND(library, openblas_get_parallel);
-  if (!threading || threading() != OPENBLAS_OPENMP)
-    return error_set(error, ERROR_SYSTEM, "%s is not the OpenMP build of OpenBLAS",
-                     NEAP_OPENBLAS_PATH);
+  void *library = openblas_load(error);
+  if (!library) return false;
   *blas = (__typeof__(*blas)){FIND(library, cblas_sdot),  FIND(library, cblas_ddot),
                               FIND(library, cblas_sgemv), FIND(library, cblas_dgemv),
                               FIND(library, cblas_sgemm), FIND(library, cblas_dgemm)};
@@ -111,5 +100,7 @@ static bool multiply(const void *state, const matrix_product *p) {
   return true;
 }
 
-MODULE_EXPORT const library_module neap_module = {
-    .most_threads = MOST_THREADS, .open = open_blas, .close = memory_free, .multiply = multiply};
+MODULE_EXPORT const library_module neap_module = {.most_threads = OPENBLAS_MOST_THREADS,
+                                                  .open = open_blas,
+                                                  .close = memory_free,
+                                                  .multiply = multiply};

@@ -1,0 +1,88 @@
+-- The errors of np.linalg and polyfit, and what tests/linalg cannot compare with NumPy.
+local t = ...
+local np = require "neap"
+local linalg, default = np.linalg, np.device()
+np.set_device "cpu"
+
+t.test("a bad matrix is an error of the line that records, raised by every read", function()
+  local batch = np.array { { { 1, 0 }, { 0, 1 } }, { { 1, 2 }, { 2, 4 } } }
+  local line, inverse = debug.getinfo(1, "l").currentline, linalg.inv(batch)
+  for _ = 1, 2 do
+    local _, message = pcall(np.eval, inverse:sum())
+    t.contains(message, (":%d: the matrix is singular"):format(line))
+  end
+  t.equal(linalg.det(batch), { 1, 0 })
+end)
+
+t.test("a determinant does not overflow on the way", function()
+  t.near(linalg.det(np.diag { 1e200, 1e200, 1e-200, -1e-200 }), -1, 1e-15)
+end)
+
+t.test("the factors of a matrix are found once", function()
+  local u, s, vh = linalg.svd(t.stored { 20, 10 })
+  t.contains(np.explain(u), "factorise")
+  np.eval(u)
+  assert(not np.explain(s, vh):find "factorise")
+end)
+
+t.test("results can be assigned into", function()
+  for _, x in ipairs { linalg.solve({ { 2 } }, { 4 }), (linalg.lstsq({ { 2 } }, { 4 })),
+    np.polyfit({ 1 }, { 2 }, 0) } do
+    x[1] = x[1] + 1
+    t.equal(x, { 3 })
+  end
+end)
+
+t.test("polyfit recovers a polynomial far from the origin, on any device", function()
+  np.on(default, function()
+    local x = np.range(1990, 2020)
+    local fit = np.polyfit(x, np.polyval({ 0.5, -3, 7 }, x - 2000), 2)
+    t.equal(fit.device, default)
+    assert(np.allclose(fit, { 0.5, -2003, 2006007 }, { rtol = 1e-9 }))
+  end)
+end)
+
+if default ~= "cpu" then
+  t.test("a GPU is refused", function()
+    local eye = np.eye(2):to(default)
+    for _, name in ipairs { "inv", "det", "cholesky", "qr", "svd", "eigh" } do
+      t.raises(function() linalg[name](eye) end, "linalg." .. name, ':to("cpu")')
+    end
+    t.raises(function() linalg.solve(np.eye(2), eye) end, ':to("cpu")')
+    t.raises(function() linalg.lstsq({ { 1 }, { 2 } }, eye) end, ':to("cpu")')
+    t.raises(function() np.on(default, linalg.inv, { { 1 } }) end, ':to("cpu")')
+    t.equal(np.on(default, linalg.solve, { { 2, 0 }, { 0, 2 } }, eye[1]:to "cpu"), { 0.5, 0 })
+  end)
+end
+
+t.refusals(function()
+  return { linalg = linalg, eye = np.eye(2), wide = np.ones { 2, 3 }, nan = np.eye(2) * np.nan }
+end, {
+  { "np.eval(linalg.solve({ { 1, 2 }, { 2, 4 } }, { 1, 1 }))", "singular" },
+  { "np.eval(linalg.solve(eye * 0, np.ones { 3, 2, 1 })[3])", "singular" },
+  { "np.eval(linalg.solve(eye, { 1, np.inf }))", "NaN or an infinity" },
+  { "np.eval(linalg.inv(nan))", "NaN or an infinity" },
+  { "np.eval(linalg.det(nan))", "NaN or an infinity" },
+  { "np.eval(linalg.cholesky(nan))", "NaN or an infinity" },
+  { "np.eval(linalg.qr(nan))", "NaN or an infinity" },
+  { "np.eval(linalg.svd(1 / eye))", "NaN or an infinity" },
+  { "np.eval(linalg.eigh(nan))", "NaN or an infinity" },
+  { "np.eval(linalg.lstsq(nan, eye))", "NaN or an infinity" },
+  { "np.eval(linalg.cholesky { { 1, 2 }, { 2, 1 } })", "not positive definite" },
+  { "np.eval(np.polyfit({ 1, 2 }, { 1, np.nan }, 1))", "NaN or an infinity" },
+  { "linalg.inv(wide)", "linalg.inv", "square", "{2, 3}" },
+  { "linalg.eigh(wide)", "square", "{2, 3}" },
+  { "linalg.svd { 1, 2 }", "a matrix", "{2}" },
+  { "linalg.solve(eye, { 1, 2, 3 })", "{2, 2}", "3 rows" },
+  { "linalg.solve(eye)", "nil" },
+  { "linalg.solve(np.ones { 2, 2, 2 }, np.ones { 3, 2, 2 })", "broadcast", "{3, 2, 2}" },
+  { "linalg.lstsq(wide, { 1, 2, 3 })", "{2, 3}", "{3}" },
+  { "linalg.lstsq(wide, 1)", "{2, 3}", "{}" },
+  { "linalg.qr(eye, 'full')", "complete", "full" },
+  { "linalg.svd(eye, { full = false })", "full" },
+  { "linalg.svd(np.ones { 100000, 2 })", "{100000, 100000}", "too large" },
+  { "np.polyfit({ 1, 2 }, { 1, 2, 3 }, 1)", "{2}", "{3}" },
+  { "np.polyfit({}, {}, 1)", "empty" },
+  { "np.polyfit({ 1 }, { 1 }, -1)", "degree", "-1" },
+  { "np.polyfit({ 1 }, { 1 }, 65)", "at most 64" },
+})
