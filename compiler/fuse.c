@@ -181,15 +181,26 @@ static void store_scatter(fuser *f, int index) {
   }
 }
 
+// Whether equal pieces take turns in short rows, as the columns of a stack do.
+static bool interleaves(const fuser *f, const value *v, int64_t stride) {
+  const shape *first = &graph_operand(f->graph, v, 0)->type.shape;
+  for (int i = 1; i < v->operand_count; i++)
+    if (!shape_equal(first, &graph_operand(f->graph, v, i)->type.shape)) return false;
+  int64_t row = v->type.shape.sizes[v->axis] * stride;
+  return f->enabled && row <= ORDER_LANES && row < value_count(v);
+}
+
+// Each piece has a kernel of its own, unless they would all write to every line of the cache.
 static void store_pieces(fuser *f, int index) {
   const value *v = value_at(f, index);
   int64_t strides[MAX_RANK], offset = 0;
   shape_strides(&v->type.shape, strides);
-  for (int i = 0; i < v->operand_count; i++) {
+  bool is_shared = interleaves(f, v, strides[v->axis]);
+  for (int i = 0, in = -1; i < v->operand_count; i++) {
     const shape *piece = &graph_operand(f->graph, v, i)->type.shape;
     element e = root_element(f, piece);
-    add_store(f, index, request(f, v->operands[i], open_group(f, index, piece), &e), &e, offset,
-              NULL);
+    if (in < 0 || !is_shared) in = open_group(f, index, piece);
+    add_store(f, index, request(f, v->operands[i], in, &e), &e, offset, NULL);
     offset += piece->sizes[v->axis] * strides[v->axis];
   }
 }

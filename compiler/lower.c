@@ -103,7 +103,8 @@ static void lower_use(const lowering *l, kernel *k, int index, use *u) {
   build(k, row);
 }
 
-static void lower_store(const lowering *l, kernel *k, const group_store *store) {
+// The offsets of pieces that share a kernel are part of its code, so that they can go as one row.
+static void lower_store(const lowering *l, kernel *k, const group_store *store, bool is_alone) {
   const value *v = &l->graph->values.items[store->value];
   int64_t strides[MAX_RANK];
   shape_strides(&v->type.shape, strides);
@@ -112,14 +113,15 @@ static void lower_store(const lowering *l, kernel *k, const group_store *store) 
     offset = add_offset(k, offset, store->positions[axis]->result, strides[axis], v);
   kernel_access access =
       lower_access(l->arena, l->slots[store->value], v->type.dtype, store->position);
-  access.offset = store->offset;
+  access.offset = is_alone ? store->offset : 0;
   kernel_value result = store->source->result;
   if (v->kind == VALUE_SEGMENT) result = lower_reduce(k, v->op, result, k->axis_count - 1);
   kernel_value stored = lower_to_stored(k, v->type.dtype, result);
   build(k, (kernel_instruction){offset < 0 ? K_STORE : K_SCATTER,
                                 access.dtype,
                                 {stored, offset},
-                                .target = build_access(k, &access)});
+                                build_access(k, &access),
+                                .bits = (uint64_t)(store->offset - access.offset)});
 }
 
 kernel *lower_groups(arena *arena, const graph *g, const fusion *fusion, const int *slots,
@@ -137,6 +139,7 @@ kernel *lower_groups(arena *arena, const graph *g, const fusion *fusion, const i
       for (use *u = fusion->placements[i].uses; u; u = u->next)
         if ((u->how == USE_RECALL) == recalls) lower_use(&l, &kernels[u->group], i, u);
   for (int i = 0; i < fusion->groups.count; i++)
-    VEC_EACH (store, fusion->groups.items[i].stores) lower_store(&l, &kernels[i], store);
+    VEC_EACH (store, fusion->groups.items[i].stores)
+      lower_store(&l, &kernels[i], store, fusion->groups.items[i].stores.count == 1);
   return kernels;
 }

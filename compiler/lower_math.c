@@ -5,7 +5,6 @@
 // or an order here calls for a run of `backends_lower_math_test --all`.
 #include "compiler/lower_math.h"
 
-#include <float.h>
 #include <math.h>
 
 // From scripts/fit_polynomials.py, lowest power first.
@@ -18,7 +17,13 @@ static const double expm1_float64[] = {
 static const double log1p_float32[] = {-0x1.fffffap-2, 0x1.5556fp-2,   -0x1.0004a8p-2,
                                        0x1.98d3ap-3,   -0x1.535c2cp-3, 0x1.317caap-3,
                                        -0x1.250598p-3, 0x1.65f0b6p-4};
+static const double atanh_float64[] = {
+    0x1.5555555555593p-2, 0x1.999999997f9d7p-3, 0x1.249249422de8ep-3, 0x1.c71c51d36ff52p-4,
+    0x1.74664adc35d3dp-4, 0x1.39a070654cf7ep-4, 0x1.2f1337c40aa96p-4};
 static const double tanh_float32[] = {-0x1.554feap-2, 0x1.0c7fa2p-3};
+static const double tanh_float64[] = {-0x1.55555555554bbp-2, 0x1.11111110e0517p-3,
+                                      -0x1.ba1ba115f7cp-5,   0x1.664ec95b213ffp-6,
+                                      -0x1.223c527ed4ca1p-7, 0x1.c37d393070e0cp-9};
 static const double erf_float32[] = {
     0x1.e2faaep-5, -0x1.8910d8p-2,  0x1.9cadd2p-3,  0x1.7b8a36p-6,  0x1.8a35ap-7,  -0x1.878c62p-12,
     0x1.774a6ap-8, -0x1.a1eb98p-10, 0x1.4bafe6p-11, -0x1.71bba6p-1, 0x1.75e73ap-3, -0x1.004902p-6};
@@ -35,12 +40,15 @@ typedef struct {
   int fraction_bits, bias;
   double ln2_high, ln2_low; // both positive, so that a reduction keeps the sign of -0
   polynomial expm1;         // (expm1(r) - r) / r^2, for |r| up to ln(2) / 2
+  polynomial tanh;          // (tanh(r) - r) / r^3 in r^2, for |r| up to half that
 } float_format;
 
 static const float_format *format_of(const kernel *k, kernel_value a) {
   static const float_format formats[] = {
-      {DTYPE_UINT32, 23, 127, 0x1.62e42ep-1, 0x1.efa39ep-25, POLYNOMIAL(expm1_float32)},
-      {DTYPE_UINT64, 52, 1023, M_LN2, 0x1.abc9e3b39803fp-56, POLYNOMIAL(expm1_float64)},
+      {DTYPE_UINT32, 23, 127, 0x1.62e42ep-1, 0x1.efa39ep-25, POLYNOMIAL(expm1_float32),
+       POLYNOMIAL(tanh_float32)},
+      {DTYPE_UINT64, 52, 1023, M_LN2, 0x1.abc9e3b39803fp-56, POLYNOMIAL(expm1_float64),
+       POLYNOMIAL(tanh_float64)},
   };
   return &formats[type_of(k, a) == DTYPE_FLOAT64];
 }
@@ -170,10 +178,11 @@ static kernel_value expand_expm1(kernel *k, kernel_value a) {
 // tanh(b + r) = (tanh b + tanh r) / (1 + tanh b * tanh r), with b = n * ln(2) / 2, whose tanh is
 // (2^n - 1) / (2^n + 1). The result is exactly odd, and never passes 1.
 static kernel_value expand_tanh(kernel *k, kernel_value a) {
-  kernel_value x = clamp(k, a, -10, 10);
+  double flat = type_of(k, a) == DTYPE_FLOAT32 ? 10 : 20; // from here on, it rounds to 1
+  kernel_value x = clamp(k, a, -flat, flat);
   whole_number n = nearest(k, x, 2 * M_LOG2E, format_of(k, a)->bias);
   kernel_value r = fma_scaled(k, n.real, -M_LN2 / 2, x), square = times(k, r, r);
-  kernel_value q = horner(k, (polynomial)POLYNOMIAL(tanh_float32), square, 0, 0);
+  kernel_value q = horner(k, format_of(k, a)->tanh, square, 0, 0);
   kernel_value small = corrected(k, r, square, q), power = power_of_two(k, x, n.biased);
   // Negated so as to be -0 when n is 0, which keeps the sign of a zero.
   kernel_value below = build_negate(k, build_binary(k, K_SUB, constant(k, x, 1), power));
@@ -193,24 +202,47 @@ static kernel_value expand_erf(kernel *k, kernel_value a) {
   return build_copysign(k, build_binary(k, K_DIV, p, build_fma(k, q, q, p)), a);
 }
 
-// The logarithms split a float32 as 2^e * (1 + f), with 1 + f from sqrt(1/2) to sqrt(2).
+// The logarithms split a float as 2^e * (1 + f), with 1 + f from sqrt(1/2) to sqrt(2).
 typedef struct {
   kernel_value exponent; // e * 2^23, as a float
   kernel_value scale;    // 4 / 2^e; without the 4, it would be subnormal for the largest floats
 } log_split;
 
-// The operand is at least 2^-125. Multiplying by the scale, in place of masking, keeps inf and NaN.
-static log_split split_for_log(kernel *k, kernel_value x) {
-  int64_t root_half = (int64_t)scalar_from_double(DTYPE_FLOAT32, M_SQRT1_2);
-  kernel_value offset = build_with_integer(k, K_SUB, build_float_bits(k, x), root_half);
-  kernel_value exponent = build_with_integer(k, K_AND, offset, -(1 << 23));
-  kernel_value scale = build_binary(k, K_SUB, build_float_bits(k, constant(k, x, 4)), exponent);
-  return (log_split){build_convert(k, DTYPE_FLOAT32, exponent),
-                     build_bitcast(k, DTYPE_FLOAT32, scale)};
+// Many processors cannot convert vectors of int64, so the exponent goes by way of a float's
+// fraction.
+static kernel_value exponent_of_float64(kernel *k, kernel_value field) {
+  double magic = 0x1p75 + 0x1p34; // whose last place is 2^23, with a bias that undoes the sign
+  kernel_value low = build_with_integer(k, K_SHR, build_bitcast(k, DTYPE_UINT64, field), 52);
+  low = build_with_integer(k, K_XOR, low, (int64_t)scalar_from_double(DTYPE_FLOAT64, magic));
+  return build_with_real(k, K_SUB, build_bitcast(k, DTYPE_FLOAT64, low), magic);
 }
 
-// log(1 + f), given 4 * f. Its degree is odd, so it takes inf to inf.
+// The operand is at least 4 times the least normal float. Multiplying by the scale, in place of
+// masking, keeps inf and NaN.
+static log_split split_for_log(kernel *k, kernel_value x) {
+  dtype type = type_of(k, x);
+  int64_t root_half = (int64_t)scalar_from_double(type, M_SQRT1_2);
+  kernel_value offset = build_with_integer(k, K_SUB, build_float_bits(k, x), root_half);
+  kernel_value field =
+      build_with_integer(k, K_AND, offset, -(INT64_C(1) << format_of(k, x)->fraction_bits));
+  kernel_value scale = build_binary(k, K_SUB, build_float_bits(k, constant(k, x, 4)), field);
+  kernel_value exponent =
+      type == DTYPE_FLOAT32 ? build_convert(k, type, field) : exponent_of_float64(k, field);
+  return (log_split){exponent, build_bitcast(k, type, scale)};
+}
+
+// As 2 * atanh(s) with s = f / (2 + f), in which 2 * s is f - s * f: so s is only in a correction.
+static kernel_value log1p_by_atanh(kernel *k, kernel_value f4) {
+  kernel_value f = build_with_real(k, K_MUL, f4, 0.25), finite = at_most(k, f, 1);
+  kernel_value s = build_binary(k, K_DIV, finite, build_with_real(k, K_ADD, finite, 2));
+  kernel_value square = times(k, s, s);
+  kernel_value q = horner(k, (polynomial)POLYNOMIAL(atanh_float64), square, 0, 1);
+  return build_fma(k, s, build_fma(k, square, q, build_negate(k, finite)), f);
+}
+
+// log(1 + f), given 4 * f. It takes inf to inf, as float32's degree is odd.
 static kernel_value log1p_near_zero(kernel *k, kernel_value f4) {
+  if (type_of(k, f4) == DTYPE_FLOAT64) return log1p_by_atanh(k, f4);
   kernel_value q = horner(k, (polynomial)POLYNOMIAL(log1p_float32), f4, -2, -4);
   return times(k, f4, fma_offset(k, f4, q, 0.25));
 }
@@ -228,10 +260,10 @@ typedef struct {
 } log_parts;
 
 static log_parts log_in_parts(kernel *k, kernel_value a) {
-  kernel_value tiny = build_with_real(k, K_LT, a, 4 * FLT_MIN);
-  kernel_value x = build_select(k, tiny, build_with_real(k, K_MUL, a, 0x1p32), a);
+  kernel_value tiny = build_with_real(k, K_LT, a, ldexp(8, -format_of(k, a)->bias));
+  kernel_value x = build_select(k, tiny, build_with_real(k, K_MUL, a, 0x1p64), a);
   log_split split = split_for_log(k, x);
-  kernel_value lowered = build_with_real(k, K_SUB, split.exponent, 32 << 23);
+  kernel_value lowered = build_with_real(k, K_SUB, split.exponent, 64 << 23);
   kernel_value exponent = build_select(k, tiny, lowered, split.exponent);
   return (log_parts){exponent, log1p_near_zero(k, fma_offset(k, x, split.scale, -4))};
 }
@@ -260,14 +292,10 @@ static kernel_value expand_log1p(kernel *k, kernel_value a) {
 // So does log10, which would no longer be exact at the powers of 10.
 static kernel_value (*const expansions[MATH_COUNT][2])(kernel *, kernel_value) = {
     // float32, float64
-    [MATH_EXP] = {expand_exp32, expand_exp64},
-    [MATH_EXP2] = {expand_exp2, expand_exp2},
-    [MATH_EXPM1] = {expand_expm1, expand_expm1},
-    [MATH_LOG] = {expand_log},
-    [MATH_LOG2] = {expand_log2},
-    [MATH_LOG1P] = {expand_log1p},
-    [MATH_TANH] = {expand_tanh},
-    [MATH_ERF] = {expand_erf},
+    [MATH_EXP] = {expand_exp32, expand_exp64},   [MATH_EXP2] = {expand_exp2, expand_exp2},
+    [MATH_EXPM1] = {expand_expm1, expand_expm1}, [MATH_LOG] = {expand_log, expand_log},
+    [MATH_LOG2] = {expand_log2, expand_log2},    [MATH_LOG1P] = {expand_log1p, expand_log1p},
+    [MATH_TANH] = {expand_tanh, expand_tanh},    [MATH_ERF] = {expand_erf},
 };
 
 kernel_value lower_math(kernel *k, math_function function, kernel_value a, kernel_value b) {

@@ -35,13 +35,18 @@ static kernel_value divide_integers(kernel *k, bool wants_remainder, kernel_valu
   kernel_value quotient = build_binary(k, K_DIV, a, b);
   kernel_value rest = build_binary(k, K_SUB, a, build_binary(k, K_MUL, quotient, b));
   if (dtype_is_signed(type)) {
-    kernel_value signs_differ = is_negative(k, build_binary(k, K_XOR, rest, b));
-    kernel_value rose = build_binary(k, K_AND, signs_differ, build_with_integer(k, K_NE, rest, 0));
-    rest = build_select(k, rose, build_binary(k, K_ADD, rest, b), rest);
-    quotient = build_binary(k, K_SUB, quotient, build_convert(k, type, rose));
-    quotient = build_select(k, by_minus_one, negate_integer(k, a), quotient);
+    // With masks of all ones, which stay in vectors of the operands' width as bools would not.
+    kernel_value inexact = build_binary(k, K_OR, rest, negate_integer(k, rest));
+    kernel_value rose = build_binary(k, K_AND, inexact, build_binary(k, K_XOR, rest, b));
+    rose = build_with_integer(k, K_SHR, rose, dtype_bits(type) - 1);
+    rest = build_binary(k, K_ADD, rest, build_binary(k, K_AND, b, rose));
+    kernel_value flips = negate_integer(k, build_convert(k, type, by_minus_one));
+    quotient = build_binary(k, K_XOR, build_binary(k, K_ADD, quotient, rose), flips);
+    quotient = build_binary(k, K_SUB, quotient, flips);
   }
-  return wants_remainder ? rest : zero_if(k, by_zero, quotient);
+  if (wants_remainder) return rest;
+  kernel_value kept = build_with_integer(k, K_SUB, build_convert(k, type, by_zero), 1);
+  return build_binary(k, K_AND, quotient, kept);
 }
 
 // Built on fmod, which is exact, so that a == b * (a // b) + a % b as nearly as floats allow.

@@ -18,7 +18,7 @@ static const kernel_instruction *final_store(const kernel *k) {
   const kernel_instruction *last = NULL;
   VEC_EACH (in, k->code) {
     if (in->op != K_STORE && in->op != K_SCATTER) continue;
-    if (last && last->axes != in->axes) return NULL;
+    if (in->bits || (last && last->axes != in->axes)) return NULL;
     last = in;
   }
   return last;

@@ -62,7 +62,9 @@ FITS = [
     Fit("expm1_float32", 24, mp.expm1, series, around_zero(mp.ln2 / 2), [0] * 5),
     Fit("expm1_float64", 53, mp.expm1, series, around_zero(mp.ln2 / 2), [0] * 10),
     Fit("log1p_float32", 24, mp.log1p, series, (mp.sqrt(0.5) - 1, mp.sqrt(2) - 1), [0] * 8),
+    Fit("atanh_float64", 53, mp.atanh, odd_series, around_zero(3 - mp.sqrt(8)), [0] * 7),
     Fit("tanh_float32", 24, mp.tanh, odd_series, around_zero(mp.ln2 / 4), [0] * 2),
+    Fit("tanh_float64", 53, mp.tanh, odd_series, around_zero(mp.ln2 / 4), [0] * 6),
     Fit("erf_float32", 24, mp.erf, erf_ratio, (0, 4), ERF_START),
 ]
 

@@ -17,7 +17,12 @@ end
 ---@return neap.Array
 local function rotate(a, axis, shift)
   if shift == 0 then return a end
-  local kept = a.shape[axis] - shift
+  local kept, row = a.shape[axis] - shift, 1
+  for later = axis + 1, a.ndim do
+    row = row * (math.tointeger(a.shape[later]) or 0)
+  end
+  -- Picking rows fuses with the work that follows, and joining two pieces does not.
+  if row >= 32 then return np.take(a, np.range(1 - shift, kept), axis, { mode = "wrap" }) end
   local head, tail = core.slice_along(a, axis, 1, kept), core.slice_along(a, axis, kept + 1, shift)
   return np.concatenate({ tail, head }, axis)
 end

@@ -53,3 +53,24 @@ def test_gathers_of_whole_short_rows(check):
 
     dtypes = ["uint8", "int16", "float32", "float64"]
     check((gathered(dtype, width) for dtype in dtypes for width in (1, 2, 3, 4)), COMPILED)
+
+
+def test_integer_division_by_a_reciprocal_is_exact_at_every_multiple(check):
+    def near_multiples(dtype):
+        info = np.iinfo(dtype)
+        b = np.r_[1:200, info.max - 2 : info.max + 1, info.max // 3].clip(1, info.max)[:, None]
+        multiples = info.max // b * np.arange(41) // 40 * b
+        a = np.concatenate([multiples, multiples - 1, -multiples, 1 - multiples], 1).astype(dtype)
+        return case("a // b", a // b.astype(dtype), a=a, b=b.astype(dtype))
+
+    check(map(near_multiples, ["int8", "uint8", "int16", "uint16", "int32", "uint32"]), COMPILED)
+
+
+def test_pieces_that_take_turns_in_short_rows(check):
+    def stacked(dtype, shape, count):
+        a = small(dtype, *shape)
+        pieces = ", ".join(f"a + {i}" for i in range(count))
+        return case(f"np.stack({{ {pieces} }}, 2)", np.stack([a + i for i in range(count)], 1), a=a)
+
+    rows = [((1003,), 2), ((1003,), 3), ((70_001,), 4), ((99,), 7), ((301, 2), 2), ((301, 3), 5)]
+    check((stacked(dtype, *row) for dtype in ["uint8", "float64"] for row in rows), COMPILED)

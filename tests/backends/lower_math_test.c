@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-enum { BLOCK = 512, MOST_VALUES = 96, SAMPLES = 64 * BLOCK };
+enum { BLOCK = 512, MOST_VALUES = 96, SAMPLES = 64 * BLOCK, MOST_SAMPLES = 128 * SAMPLES };
 
 typedef struct {
   arena arena;
@@ -71,9 +71,10 @@ static void check_block(const expansion *e, const void *operands) {
 }
 
 static void check_samples(const expansion *e) {
-  static double operands[SAMPLES], unused[SAMPLES];
-  fill_operands(e->type, operands, unused, SAMPLES);
-  for (int start = 0; start < SAMPLES; start += BLOCK)
+  static double operands[MOST_SAMPLES], unused[MOST_SAMPLES];
+  int count = try_all ? MOST_SAMPLES : SAMPLES;
+  fill_operands(e->type, operands, unused, count);
+  for (int start = 0; start < count; start += BLOCK)
     check_block(e, (char *)operands + (size_t)start * (size_t)dtype_size(e->type));
 }
 

@@ -22,6 +22,8 @@ launches(1, {
   { "a chain through a reshape", function() return (x + y):reshape { columns, rows } * 2 end },
   { "a chain from a range", function() return x * np.range(1, columns) + np.ones(columns) end },
   { "a chain through a gather", function() return x[picks % 7 + 1] * row + 1 end },
+  { "a stack of columns", function() return np.stack({ x + y, x - y, x * y }, 3) end },
+  { "a chain through rolled rows", function() return x:roll(1, 1) + x:roll(-1, 1) end },
   { "a chain with several results", function() return x + y, x * y, (x + y) * 2 end },
   { "a producer and its row sums", function() return (x * y + 1):sum(2) end },
   { "a producer and its column sums", function() return (x * y + 1):sum(1) end },

@@ -23,13 +23,16 @@ static LLVMValueRef convert(const emitter *e, dtype to, dtype from, LLVMValueRef
 }
 
 // Processors have no vector division of integers, but a float of twice the size divides them
-// exactly.
+// exactly. So does its reciprocal, which can leave the loop, if it errs a little on the high side.
 static LLVMValueRef divide_integers(const emitter *e, dtype type, LLVMValueRef a, LLVMValueRef b) {
   if (dtype_size(type) == 8)
     return (dtype_is_signed(type) ? LLVMBuildSDiv : LLVMBuildUDiv)(e->builder, a, b, "");
   dtype real = dtype_size(type) == 4 ? DTYPE_FLOAT64 : DTYPE_FLOAT32;
+  scalar above_one = scalar_from_double(real, 1) + 8;
+  LLVMValueRef reciprocal = LLVMBuildFDiv(e->builder, ir_constant(e, real, above_one, lanes_of(b)),
+                                          convert(e, real, type, b), "");
   a = convert(e, real, type, a);
-  return convert(e, type, real, LLVMBuildFDiv(e->builder, a, convert(e, real, type, b), ""));
+  return convert(e, type, real, LLVMBuildFMul(e->builder, a, reciprocal, ""));
 }
 
 static LLVMValueRef compare(const emitter *e, kernel_op op, dtype type, LLVMValueRef a,
