@@ -7,7 +7,10 @@
 
 #include <stdio.h>
 
-enum { MOST_JOBS = 4096 }; // the driver's own queue is shorter; a job that finds no room is untimed
+enum {
+  MOST_JOBS = 4096,   // the driver's own queue is shorter; a job that finds no room is untimed
+  SHORTEST_JOB = 250, // nanoseconds: finer than events resolve, and enough for an arrow to end on
+};
 
 typedef struct {
   trace_job job;
@@ -55,7 +58,7 @@ static void place(const gpu *g, timed_job *timed, int64_t duration) {
   if (timing->anchor_time) interval(g, timing->anchor, timed->start, &gap);
   int64_t earliest = MAX(timing->anchor_time, job->launched);
   job->start = MAX(MIN(timing->anchor_time + gap, now - duration), earliest);
-  job->end = timing->anchor_time = MIN(job->start + duration, now);
+  job->end = timing->anchor_time = MAX(MIN(job->start + duration, now), job->start + SHORTEST_JOB);
   cudaEvent_t spare = timing->anchor;
   timing->anchor = timed->end;
   timed->end = spare;
