@@ -82,6 +82,8 @@ endif()
 
 add_executable(bench_embedding EXCLUDE_FROM_ALL scripts/benchmarks/embedding.c)
 target_link_libraries(bench_embedding PRIVATE neap_shared)
+add_executable(bench_tracing EXCLUDE_FROM_ALL scripts/benchmarks/tracing.c)
+target_link_libraries(bench_tracing PRIVATE neap_shared PkgConfig::LUA)
 add_executable(bench_launch EXCLUDE_FROM_ALL scripts/benchmarks/launch.c)
 target_link_libraries(bench_launch PRIVATE neap_vm)
 add_executable(bench_machine EXCLUDE_FROM_ALL scripts/benchmarks/machine.c)

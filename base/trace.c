@@ -72,7 +72,9 @@ static void write_span(trace *t, const trace_span *span) {
   if (++t->spans % BATCH == 0) t->shortest = MIN(2 * t->shortest, LAST_SHORTEST);
 }
 
-static void write_memory(trace *t, int64_t time) {
+// Work takes its memory before it starts, and gives it back afterwards.
+static void write_memory(trace *t, int64_t end) {
+  int64_t time = *t->memory > t->written_memory ? t->start : end;
   if (*t->memory != t->written_memory) trace_file_memory(t->file, time, *t->memory);
   t->written_memory = *t->memory;
 }

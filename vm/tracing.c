@@ -98,6 +98,7 @@ bool tracing_step(plan_run *x, const plan_step *step,
   trace_activity previous = *trace_current(t);
   trace_switch(t, &(trace_activity){TRACE_KERNEL, name, tracing_place(vm, where), bytes,
                                     .queued = is_host ? 0 : ++vm->tracing.queued});
+  trace_take_threads(t); // forget those of any work outside a step
   trace_of_step = t;
   bool done = compute(x, step);
   trace_of_step = NULL;

@@ -16,7 +16,7 @@ static bool run(const library *dnnl, const routine *r, error_info *error) {
   parts[convolution_operand((convolution_part)c->made, 0)] = (void *)r->a;
   parts[convolution_operand((convolution_part)c->made, 1)] = (void *)r->b;
   began = trace_now(trace_of_step);
-  bool done = dnnl->module->convolve(dnnl->state, prepared, parts, scratch);
+  bool done = dnnl->module->convolve(dnnl->state, prepared, parts, scratch, trace_of_step);
   trace_lent_threads(trace_of_step, r->team.size, began);
   pool_release(r->pool, scratch, bytes);
   return done || error_set(error, ERROR_SYSTEM, "oneDNN could not run a convolution");

@@ -41,5 +41,6 @@ typedef struct {
   // failure. `parts` has an array for each convolution_part.
   prepared_convolution *(*prepare_convolution)(void *state, const convolution *c,
                                                size_t *scratch_bytes);
-  bool (*convolve)(void *state, const prepared_convolution *p, void *const *parts, void *scratch);
+  bool (*convolve)(void *state, const prepared_convolution *p, void *const *parts, void *scratch,
+                   trace *t);
 } library_module;

@@ -133,6 +133,7 @@ static int record_and_save(call *c) {
       .arguments = tree_structure(&e.tree), .size_names = e.names, .size_count = e.name_count};
   record_program(c, FUNCTION, lua_gettop(c->L), parts, e.tree.objects,
                  make_placeholders(c, e.tree.arrays), LIFT_EVERYTHING);
+  trace_relabel(c->vm->trace, TRACE_LOAD, "write a file");
   if (!program_save(c->vm, held->program, lua_tostring(c->L, PATH))) fail_from_vm(c);
   return 0;
 }
@@ -157,6 +158,7 @@ static int import(call *c) {
   const char *path = argument_path(c, 1);
   note_site(c);
   held_program *held = push_held(c, (structure){0});
+  trace_relabel(c->vm->trace, TRACE_LOAD, "read a file");
   if (!(held->program = program_load(c->vm, path))) fail_from_vm(c);
   push_closure(c->L, c->binding, &caller);
   return 1;

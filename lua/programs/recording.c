@@ -76,7 +76,9 @@ static int call_protected(call *c, int fn, int count, int wanted) {
   luaL_checkstack(c->L, LUA_MINSTACK, NULL);
   lua_pushvalue(c->L, fn);
   lua_insert(c->L, -count - 1);
+  trace_activity previous = trace_begin(c->vm->trace, TRACE_SCRIPT, "Lua");
   int status = lua_pcall(c->L, count, wanted, 0);
+  trace_end(c->vm->trace, &previous);
   c->vm->site = where;
   c->binding->L = c->L;
   return status;

@@ -22,6 +22,7 @@ from operations import OPERATIONS
 from processes import HERE, run_for_figures
 from suites import SUITES, WORKLOADS
 from time_peer import PEERS
+from tracing import print_tracing
 
 OVERHEADS = {
     "start_up": "neap -e 'print(np.ones(3):sum())', the median of 51 runs",
@@ -31,7 +32,7 @@ OVERHEADS = {
     "unseen_buffers": "2,000 arrays of 40 MB, with no collectgarbage",
 }
 # Tables that measure and print themselves.
-TABLES = {"efficiency": print_efficiency, "embedding": print_embedding}
+TABLES = {"efficiency": print_efficiency, "embedding": print_embedding, "tracing": print_tracing}
 
 
 class Overhead(NamedTuple):

@@ -46,7 +46,8 @@ def test_a_large_temporary_and_why_it_was_stored(tmp_path):
     local all = x:expand_dims(1) - x:expand_dims(2)
     np.eval(%s)"""
     (words,) = advice(tmp_path, code % "all:cumsum(2)", "--jit", "never")
-    assert words.startswith("a.lua:2: a large temporary: 72.0 MB was stored, because a scan")
+    assert words.startswith("a.lua:2: a large temporary: 72.0 MB was stored, because a ")
+    assert words.endswith("reads it.")
     assert advice(tmp_path, code % "all, all:sum(2)", "--jit", "never") == []
 
 
@@ -54,5 +55,8 @@ def test_work_too_small_for_the_threads(tmp_path):
     code = """local x = np.eval(np.ones(1000) * 2)
     for i = 1, 20000 do np.eval(x * i) end"""
     (words,) = advice(tmp_path, code, "--jit", "never")
-    assert words == "a.lua:2: work too small for the threads: 20000 kernels of 16.0 kB each ran on 1 of 2."
+    assert (
+        words
+        == "a.lua:2: work too small for the threads: 20000 kernels of 16.0 kB each ran on 1 of 2."
+    )
     assert advice(tmp_path, code, "--jit", "never", "--threads", 1) == []

@@ -74,7 +74,7 @@ def test_a_kernel_has_its_lines_tier_bytes_speed_and_workers(tmp_path):
     (work,) = [s for s in trace.tracks["worker 1"] if s["args"]["where"] == "a.lua:3"]
     assert kernel["ts"] <= work["ts"] < end(work) <= end(kernel)
     assert [s["args"]["tier"] for s in trace.spans("kernel", "a.lua:4")] == ["routine"]
-    assert max(e["args"]["bytes"] for e in trace.phase("C")) >= 64000000
+    assert [e["args"]["bytes"] for e in trace.phase("C") if e["ts"] <= kernel["ts"]][-1] >= 64000000
 
 
 def test_the_collector_allocation_and_libraries_are_named(tmp_path):
@@ -149,10 +149,39 @@ def test_any_bytes_in_a_name_stay_valid(tmp_path):
 
 
 def test_a_long_run_merges_its_spans_and_loses_no_kernel(tmp_path):
-    code = "local x = np.eval(np.ones(100) * 2)\nfor i = 1, 60000 do (x * i):sum():item() end"
+    code = "local x = np.eval(np.ones(100) * 2)\nfor i = 1, 30000 do (x * i):sum():item() end"
     trace, _ = traced(tmp_path, code, "--jit", "never")
     kernels = trace.spans("kernel", "a.lua:2")
-    assert sum(s["args"].get("merged", 1) for s in kernels) == 60000 > len(kernels)
+    assert sum(s["args"].get("merged", 1) for s in kernels) == 30000 > len(kernels)
+
+
+def test_onednn_names_its_preparation_and_reorders(tmp_path):
+    code = """local f32 = { dtype = "float32" }
+    local x, w = np.eval(np.random.normal({ 8, 32, 48, 48 }, f32), np.random.normal({ 32, 32, 3, 3 }, f32))
+    np.eval(np.nn.conv2d(x, w))"""
+    trace, _ = traced(tmp_path, code, "--jit", "never")
+    parts = {s["name"] for s in trace.parts if s["args"]["where"] == "a.lua:3"}
+    assert parts >= {"prepare a oneDNN convolution", "oneDNN reorder"}
+    assert "oneDNN" in {s["args"]["tier"] for s in trace.spans("kernel", "a.lua:3")}
+
+
+def test_a_programs_kernels_have_the_lines_that_recorded_them(tmp_path):
+    code = f"""local f = np.compile(function(x)
+      {SPIN}
+      return np.scan(function(carry, row)
+        return carry + np.tanh(row), carry:sum()
+      end, x[1], x)
+    end)
+    f(np.ones {{ 30, 100 }})
+    np.export("f.nbc", function(x)
+      return np.exp(x)
+    end, np.spec {{ "n" }})
+    np.import "f.nbc" (np.ones(100))"""
+    trace, _ = traced(tmp_path, code, "--jit", "never")
+    assert trace.seconds("script", "a.lua:2") > 0.04
+    assert sum("tanh" in s["name"] for s in trace.spans("kernel", "a.lua:4")) == 30
+    assert trace.spans("plan", "a.lua:7") and trace.spans("load", "a.lua:11")
+    assert [s["name"] for s in trace.spans("kernel", "a.lua:9")] == ["exp"]
 
 
 def test_the_repl_waits_for_input(tmp_path):

@@ -65,7 +65,9 @@ def test_timing_adds_no_wait(tmp_path):
     assert seen[0] == seen[1]
 
 
-@pytest.mark.parametrize("call", ["cudaEventCreateWithFlags", "cudaEventRecord", "cudaEventElapsedTime"])
+@pytest.mark.parametrize(
+    "call", ["cudaEventCreateWithFlags", "cudaEventRecord", "cudaEventElapsedTime"]
+)
 def test_an_event_that_fails_costs_only_a_span(tmp_path, call):
     code = "local x = np.ones(1000):cumsum(); print(x:max():item(), x:min():item())"
     trace, printed = traced(tmp_path, code, *CUDA, env={"CUDA_SIM_FAIL": f"{call}:2"})

@@ -96,5 +96,7 @@ def check_workload(folder, name, size, *flags):
     spans = trace.spans("kernel")
     assert 0 < len(spans) <= kernels
     assert any("workloads.lua:" in s["args"]["where"] for s in spans)
-    assert all(s["args"]["where"] in s["args"]["lines"] or "..." in s["args"]["lines"] for s in spans)
+    assert all(
+        s["args"]["where"] in s["args"]["lines"] or "..." in s["args"]["lines"] for s in spans
+    )
     return trace

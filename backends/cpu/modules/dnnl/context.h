@@ -24,5 +24,6 @@ void products_free(product_cache *cache);
 // convolution.c
 
 prepared_convolution *prepare_convolution(void *state, const convolution *c, size_t *scratch_bytes);
-bool convolve(void *state, const prepared_convolution *p, void *const *parts, void *scratch);
+bool convolve(void *state, const prepared_convolution *p, void *const *parts, void *scratch,
+              trace *t);
 void convolutions_free(convolution_cache *cache);

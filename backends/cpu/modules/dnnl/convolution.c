@@ -164,10 +164,14 @@ prepared_convolution *prepare_convolution(void *state, const convolution *c,
   return p;
 }
 
-static bool reorder(const context *context, const part *p, bool is_result) {
+static bool reorder(const context *context, const part *p, bool is_result, trace *t) {
+  if (!p->reorder) return true;
   dnnl_exec_arg_t arguments[] = {{is_result ? DNNL_ARG_TO : DNNL_ARG_FROM, p->plain},
                                  {is_result ? DNNL_ARG_FROM : DNNL_ARG_TO, p->preferred}};
-  return !p->reorder || !dnnl_primitive_execute(p->reorder, context->stream, 2, arguments);
+  int64_t began = trace_now(t);
+  bool done = !dnnl_primitive_execute(p->reorder, context->stream, 2, arguments);
+  trace_part(t, "library", "oneDNN reorder", began, 0);
+  return done;
 }
 
 static bool bind(const part *p, void *data, char *scratch) {
@@ -176,7 +180,8 @@ static bool bind(const part *p, void *data, char *scratch) {
          !dnnl_memory_set_data_handle(p->preferred, scratch + p->offset);
 }
 
-bool convolve(void *state, const prepared_convolution *p, void *const *parts, void *scratch) {
+bool convolve(void *state, const prepared_convolution *p, void *const *parts, void *scratch,
+              trace *t) {
   const context *context = state;
   dnnl_exec_arg_t arguments[PART_COUNT + 1] = {
       [PART_COUNT] = {DNNL_ARG_SCRATCHPAD, p->own_scratch}};
@@ -184,8 +189,8 @@ bool convolve(void *state, const prepared_convolution *p, void *const *parts, vo
   for (int i = 0; i < PART_COUNT; i++) {
     arguments[i] = (dnnl_exec_arg_t){roles[p->key.made][i], p->parts[i].preferred};
     if (!bind(&p->parts[i], parts[i], scratch)) return false;
-    if (i != p->key.made && !reorder(context, &p->parts[i], false)) return false;
+    if (i != p->key.made && !reorder(context, &p->parts[i], false, t)) return false;
   }
   return !dnnl_primitive_execute(p->code, context->stream, PART_COUNT + 1, arguments) &&
-         reorder(context, &p->parts[p->key.made], true) && !dnnl_stream_wait(context->stream);
+         reorder(context, &p->parts[p->key.made], true, t) && !dnnl_stream_wait(context->stream);
 }
