@@ -32,8 +32,8 @@ set_source_files_properties(backends/module.c PROPERTIES
                             COMPILE_DEFINITIONS NEAP_BIN_TO_LIB="${bin_to_lib}")
 neap_instruction_set(baseline)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  neap_instruction_set(avx2 -mavx2 -mfma)
-  neap_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma
+  neap_instruction_set(avx2 -mavx2 -mfma -mf16c)
+  neap_instruction_set(avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mf16c
                        -mprefer-vector-width=512)
 endif()
 

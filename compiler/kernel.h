@@ -61,6 +61,8 @@ enum { KERNEL_MAX_AXES = 24, KERNEL_ROOT = -1 };
   X(SELECT, "select", 3, 1)                                                                        \
   X(CONVERT, "convert", 1, 1) /* as in C, never to bool; a float always fits its integer type */   \
   X(BITCAST, "bitcast", 1, 0) /* never to or from bool */                                          \
+  X(NARROW, "narrow", 1, 2)   /* float32 to the bits of the nearest float16, as uint16 */          \
+  X(WIDEN, "widen", 1, 2)     /* and back */                                                       \
   X(POWER, "power", 2, 100)   /* of two uint64, wrapping */                                        \
   X(CALL1, "call", 1, 40)     /* math_function `target` */                                         \
   X(CALL2, "call", 2, 80)
@@ -137,7 +139,8 @@ typedef struct kernel {
   VEC(kernel_access) accesses;
   VEC(kernel_uniform) uniforms;
   VEC(kernel_check) checks;
-  map known; // finds an equal instruction
+  map known;        // finds an equal instruction
+  bool has_float16; // whether the target has K_NARROW and K_WIDEN
 } kernel;
 
 // A kernel that reduces segments has one store, and one reduction: its last axis, whose counter

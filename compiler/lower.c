@@ -130,8 +130,9 @@ kernel *lower_groups(arena *arena, const graph *g, const fusion *fusion, const i
   kernel *kernels = ARENA_NEW(arena, kernel, fusion->groups.count);
   for (int i = 0; i < fusion->groups.count; i++) {
     const group *from = &fusion->groups.items[i];
-    bool has_fma = traits[g->values.items[from->owner].location.device].has_fma;
-    kernels[i] = (kernel){arena, has_fma, from->axis_count, .row_count = from->row_count};
+    const device_traits *device = &traits[g->values.items[from->owner].location.device];
+    kernels[i] = (kernel){arena, device->has_fma, from->axis_count, from->row_count,
+                          .has_float16 = device->has_float16};
     for (int axis = 0; axis < from->axis_count; axis++) kernels[i].axes[axis] = from->axes[axis];
   }
   for (int i = 0; i < g->values.count; i++)

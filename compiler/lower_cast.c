@@ -1,5 +1,5 @@
-// Casts in a kernel. The 16-bit floats convert by integer and float32 operations alone, so that
-// every tier and processor gives the same bits with no library call.
+// Casts in a kernel. Where the processor cannot convert a 16-bit float, integer and float32
+// operations give the same bits with no library call.
 #include "compiler/lower_cast.h"
 
 #include <math.h>
@@ -20,6 +20,8 @@ static kernel_value single(kernel *k, kernel_value bits) {
 kernel_value lower_from_stored(kernel *k, dtype type, kernel_value stored) {
   if (type == DTYPE_BOOL) return build_with_integer(k, K_NE, stored, 0);
   if (!dtype_is_half(type)) return stored;
+  if (type == DTYPE_FLOAT16 && k->has_float16)
+    return build(k, (kernel_instruction){K_WIDEN, DTYPE_FLOAT32, .operands = {stored}});
   kernel_value wide = build_convert(k, DTYPE_UINT32, stored);
   kernel_value high = build_with_integer(k, K_SHL, wide, 16);
   if (type == DTYPE_BFLOAT16) return single(k, high);
@@ -32,8 +34,14 @@ kernel_value lower_from_stored(kernel *k, dtype type, kernel_value stored) {
   return build_copysign(k, build_select(k, is_finite, finite, special), single(k, high));
 }
 
+static kernel_value narrow(kernel *k, kernel_value a) {
+  if (k->code.items[a].op == K_WIDEN) return k->code.items[a].operands[0];
+  return build(k, (kernel_instruction){K_NARROW, DTYPE_UINT16, .operands = {a}});
+}
+
 kernel_value lower_to_stored(kernel *k, dtype type, kernel_value a) {
   if (!dtype_is_half(type)) return build_convert(k, stored_dtype(type), a);
+  if (type == DTYPE_FLOAT16 && k->has_float16) return narrow(k, a);
   kernel_value high = build_with_integer(k, K_SHR, bits_of(k, a), 16);
   if (type == DTYPE_BFLOAT16) return build_convert(k, DTYPE_UINT16, high);
   kernel_value scaled = build_with_real(k, K_MUL, a, 0x1p-112);
@@ -66,6 +74,7 @@ static kernel_value round_to_float16(kernel *k, kernel_value a) {
 }
 
 kernel_value lower_round(kernel *k, dtype type, kernel_value a) {
+  if (type == DTYPE_FLOAT16 && k->has_float16) return lower_from_stored(k, type, narrow(k, a));
   if (type == DTYPE_FLOAT16) return round_to_float16(k, a);
   return type == DTYPE_BFLOAT16 ? round_to_bfloat16(k, a) : a;
 }

@@ -15,6 +15,7 @@ typedef struct {
   int enough_rows, enough_columns;
   // The bytes that stay in its caches, or 0, and the rows that keep it busy: see compiler/bands.h.
   int64_t band_bytes, band_rows;
+  bool has_float16; // K_NARROW and K_WIDEN
 } device_traits;
 
 // Sets each instruction's location, from one residence for each. Only linear algebra can be

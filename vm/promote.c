@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-enum { HIGHEST_EXPANDED_POWER = 4 };
-
 dtype promoted_dtype(node *const *operands, int count) {
   dtype of[2] = {DTYPE_COUNT, DTYPE_COUNT}; // the strong and the weak
   for (int i = 0; i < count; i++) {
@@ -97,23 +95,6 @@ static bool check_exponents(vm *vm, const node *exponents, dtype type) {
                    dtype_name(type), integer_at(integers, 0));
 }
 
-// A small whole power that the script wrote, or 0. Multiplying is within pow's error, and far
-// faster.
-static int expanded_power(const node *exponent, dtype type) {
-  if (!node_is_number(exponent) || !exponent->weak) return 0;
-  double power = scalar_to_double(node_dtype(exponent), exponent->value.value);
-  for (int whole = 2; whole <= (dtype_is_half(type) ? 2 : HIGHEST_EXPANDED_POWER); whole++)
-    if (power == whole) return whole;
-  return 0;
-}
-
-static node *multiply_out(vm *vm, node *base, int power) {
-  node *square = record(vm, OP_MULTIPLY, (node *[]){base, base}, 2, NULL, 0);
-  return power == 2
-             ? square
-             : record(vm, OP_MULTIPLY, (node *[]){square, power == 3 ? base : square}, 2, NULL, 0);
-}
-
 static node *promote_and_record(vm *vm, opcode op, node *const *operands) {
   int count = ops[op].operands, first = ops[op].rule == RULE_CHOOSE;
   bool weak = true;
@@ -134,8 +115,12 @@ static node *promote_and_record(vm *vm, opcode op, node *const *operands) {
                                        : type);
     if (!ready[i]) return NULL;
   }
-  int power = op == OP_POW ? expanded_power(operands[1], type) : 0;
-  node *result = power ? multiply_out(vm, ready[0], power) : record(vm, op, ready, count, NULL, 0);
+  bool is_plain_power = op == OP_POW && node_is_number(operands[1]) && operands[1]->weak;
+  node *result =
+      is_plain_power
+          ? record_power(vm, ready,
+                         scalar_to_double(node_dtype(operands[1]), operands[1]->value.value))
+          : record(vm, op, ready, count, NULL, 0);
   if (result) result->weak = weak && node_rank(result) == 0;
   return result;
 }

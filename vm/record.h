@@ -68,3 +68,6 @@ node *record_sort(vm *vm, opcode op, node *a, int axis, bool descends); // SORT 
 node *record_matmul(vm *vm, node *a, node *b);
 // The pieces are the last `count` temporaries. A long list is evaluated in parts.
 node *record_concatenate(vm *vm, int count, int axis);
+
+// power.c: the operands have one dtype, and the second is this number.
+node *record_power(vm *vm, node *const *operands, double power);

@@ -92,7 +92,7 @@ def test_older_spellings_are_the_same_functions(check):
 
 def test_constant_operands_change_no_result(check):
     """These are the operands that tempt a compiler to rewrite the operation."""
-    floats = [("pow", k) for k in (0, 1, 2, 3, -1, -2, 0.5, -0.5, 2.0)]
+    floats = [("pow", k) for k in (0, 1, 2, 3, -1, -2, 0.5, -0.5, -1.5, 2.0)]
     floats += [("add", 0), ("add", -0.0), ("subtract", 0), ("multiply", 0), ("multiply", 1)]
     floats += [("multiply", -1), ("divide", 1), ("divide", 3), ("divide", 4), ("maximum", 0)]
     integers = [("pow", k) for k in (0, 1, 2, 3, 65)] + [("multiply", 0), ("bitwise_and", 0)]

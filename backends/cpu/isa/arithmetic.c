@@ -117,6 +117,34 @@ INTEGERS(FOR_INTEGERS)
 FLOATS(FOR_FLOATS)
 ROUTINE(POWER_UINT64, uint64_t, uint64_t, uint64_t, power(a[i], b[i]))
 
+#ifdef __F16C__
+#include <immintrin.h>
+
+static void NARROW_FLOAT32(void *out, const void *a, const void *b, const void *c, int64_t count) {
+  (void)b, (void)c;
+  uint16_t *to = out;
+  const float *from = a;
+  for (; count >= 8; count -= 8, to += 8, from += 8)
+    _mm_storeu_si128((__m128i *)to, _mm256_cvtps_ph(_mm256_loadu_ps(from), 0));
+  while (count--) to[count] = _cvtss_sh(from[count], 0);
+}
+
+static void WIDEN_UINT16(void *out, const void *a, const void *b, const void *c, int64_t count) {
+  (void)b, (void)c;
+  float *to = out;
+  const uint16_t *from = a;
+  for (; count >= 8; count -= 8, to += 8, from += 8)
+    _mm256_storeu_ps(to, _mm256_cvtph_ps(_mm_loadu_si128((const __m128i *)from)));
+  while (count--) to[count] = _cvtsh_ss(from[count]);
+}
+
+#define FLOAT16_ENTRIES \
+  OP(NARROW, FLOAT32)   \
+  OP(WIDEN, UINT16)
+#else
+#define FLOAT16_ENTRIES
+#endif
+
 #define OP(op, id) .ops[K_##op][DTYPE_##id] = op##_##id,
 #define FOLDS(op, id) .folds[K_##op][DTYPE_##id] = fold_##op##_##id,
 #define TO(to, id) .converts[DTYPE_##to][DTYPE_##id] = to_##to##_##id,
@@ -161,4 +189,5 @@ ROUTINE(POWER_UINT64, uint64_t, uint64_t, uint64_t, power(a[i], b[i]))
   OP(RINT, id)
 
 const arithmetic_routines ISA_NAME(cpu_arithmetic) = {
-    NUMBERS(NUMBER_ENTRIES) INTEGERS(INTEGER_ENTRIES) FLOATS(FLOAT_ENTRIES) OP(POWER, UINT64)};
+    NUMBERS(NUMBER_ENTRIES) INTEGERS(INTEGER_ENTRIES) FLOATS(FLOAT_ENTRIES) OP(POWER, UINT64)
+        FLOAT16_ENTRIES};

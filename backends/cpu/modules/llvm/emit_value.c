@@ -81,6 +81,11 @@ static LLVMValueRef call_routine(emitter *e, const kernel_instruction *in, LLVMV
   return ir_load(e, LLVMTypeOf(operands[0]), buffers[0]);
 }
 
+static LLVMTypeRef half_type(const emitter *e, int lanes) {
+  LLVMTypeRef half = LLVMHalfTypeInContext(e->context);
+  return lanes ? LLVMVectorType(half, (unsigned)lanes) : half;
+}
+
 LLVMValueRef emit_arithmetic(emitter *e, const kernel_instruction *in) {
   static const char *const intrinsics[K_COUNT] = {
       [K_FMA] = "llvm.fma",   [K_SQRT] = "llvm.sqrt",   [K_FLOOR] = "llvm.floor",
@@ -96,6 +101,12 @@ LLVMValueRef emit_arithmetic(emitter *e, const kernel_instruction *in) {
   case K_SELECT: return LLVMBuildSelect(e->builder, x[0], x[1], x[2], "");
   case K_CONVERT: return convert(e, in->dtype, from, x[0]);
   case K_BITCAST: return LLVMBuildBitCast(e->builder, x[0], type, "");
+  case K_NARROW:
+    x[0] = LLVMBuildFPTrunc(e->builder, x[0], half_type(e, lanes), "");
+    return LLVMBuildBitCast(e->builder, x[0], type, "");
+  case K_WIDEN:
+    x[0] = LLVMBuildBitCast(e->builder, x[0], half_type(e, lanes), "");
+    return LLVMBuildFPExt(e->builder, x[0], type, "");
   case K_POWER:
   case K_CALL1:
   case K_CALL2: return call_routine(e, in, x);
