@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TABLES(isa) &cpu_arithmetic_##isa, &cpu_math_##isa, &cpu_keys32_##isa, &cpu_keys64_##isa
+#define TABLES(isa) \
+  &cpu_arithmetic_##isa, &cpu_math_##isa, &cpu_keys32_##isa, &cpu_keys64_##isa, &cpu_lines_##isa
 
 // From the least to the most: each has all that those before it have.
 static const instruction_set sets[] = {

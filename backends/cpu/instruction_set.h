@@ -24,6 +24,18 @@ typedef struct {
   block_routine functions[MATH_COUNT][2]; // float32, float64
 } math_routines;
 
+// A matrix as it lies in memory. The stride is in elements.
+typedef struct {
+  const void *data;
+  int64_t count, length, stride;
+} lines;
+
+// For float32 and float64. Unlike the rest, their order of adding depends on the instruction set.
+typedef struct {
+  void (*dot[2])(const lines *l, const void *x, void *out);     // out[i] = line i . x
+  void (*combine[2])(const lines *l, const void *x, void *out); // out = the sum of x[i] * line i
+} line_routines;
+
 typedef struct {
   const char *name;
   int vector_bytes, vector_registers;
@@ -31,6 +43,7 @@ typedef struct {
   const arithmetic_routines *arithmetic;
   const math_routines *math;
   const key_routines *keys32, *keys64;
+  const line_routines *lines;
 } instruction_set;
 
 // The best that this processor has. Each file in isa/ is compiled with ISA defined as `baseline`
@@ -46,3 +59,4 @@ extern const arithmetic_routines cpu_arithmetic_baseline, cpu_arithmetic_avx2,
 extern const math_routines cpu_math_baseline, cpu_math_avx2, cpu_math_avx512;
 extern const key_routines cpu_keys32_baseline, cpu_keys32_avx2, cpu_keys32_avx512;
 extern const key_routines cpu_keys64_baseline, cpu_keys64_avx2, cpu_keys64_avx512;
+extern const line_routines cpu_lines_baseline, cpu_lines_avx2, cpu_lines_avx512;

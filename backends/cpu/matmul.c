@@ -4,6 +4,8 @@
 // threading or faster, since it needs no barriers, and it spreads a batch of small products too.
 #include "backends/cpu/matmul.h"
 
+#include "backends/cpu/instruction_set.h"
+#include "backends/cpu/matvec.h"
 #include "base/float_mode.h"
 #include "base/memory.h"
 
@@ -18,6 +20,11 @@ enum {
 
   TILE_UNIT = 16,          // rows and columns: whole vectors, and whole cache lines of the result
   PRODUCTS_PER_THREAD = 8, // from here on, an uneven share of the batch hardly matters
+
+  // A product is cut along its inner size only if each thread's own result stays in its cache, and
+  // is made from enough terms to pay for adding it to the others.
+  LARGEST_PARTIAL = 32768,
+  SHORTEST_DEPTH = 64,
 };
 
 // Every product of a call, cut into tiles.
@@ -26,17 +33,18 @@ typedef struct {
   matrix_product first;
   int64_t count;
   int workers, row_cuts, column_cuts;
+  char *partials; // if it is cut along k instead: the result of each worker but the first
 } job;
 
 // oneDNN has no float64, and away from x86 its float32 is a slow reference loop. On AMD's
 // processors without AVX-512, its large products take over half as long again as OpenBLAS's.
-static library_id library_for(const matmul_call *call) {
+static library_id library_for(const matrix_product *p) {
+  if (matvec_suits(p)) return LIBRARY_MATVEC;
 #if defined(__x86_64__)
-  bool favours_blas = call->m * call->n * call->k >= LARGE_PRODUCT && __builtin_cpu_is("amd") &&
+  bool favours_blas = p->m * p->n * p->k >= LARGE_PRODUCT && __builtin_cpu_is("amd") &&
                       !__builtin_cpu_supports("avx512f");
-  if (call->dtype == DTYPE_FLOAT32 && !favours_blas) return LIBRARY_DNNL;
+  if (p->dtype == DTYPE_FLOAT32 && !favours_blas) return LIBRARY_DNNL;
 #endif
-  (void)call;
   return LIBRARY_BLAS;
 }
 
@@ -148,7 +156,41 @@ static matrix_product tile_of(const job *job, matrix_product whole, int index) {
   return tile;
 }
 
+// Tiles would each read all of a long operand, or else only short pieces of a matrix's lines.
+static bool is_deep(const job *job) {
+  const matrix_product *p = &job->first;
+  if (job->count > 1 || p->m * p->n > LARGEST_PARTIAL || p->k / job->workers < SHORTEST_DEPTH)
+    return false;
+  bool crosses_lines = p->m == 1 ? !p->b.by_columns : p->n == 1 && p->a.by_columns;
+  return crosses_lines || (MIN(p->m, p->n) > 1 && p->k / job->workers >= MAX(p->m, p->n));
+}
+
+static size_t partial_bytes(const job *job) {
+  return round_up((size_t)(job->first.m * job->first.n * dtype_size(job->first.dtype)), CACHE_LINE);
+}
+
+static matrix_product layer_of(const job *job, int worker) {
+  matrix_product layer = job->first;
+  int64_t first = share_start(layer.k, job->workers, worker);
+  layer.k = share_start(layer.k, job->workers, worker + 1) - first;
+  advance(&layer, layer.a.by_columns ? first * layer.a.stride : first,
+          layer.b.by_columns ? first : first * layer.b.stride, 0);
+  if (worker) layer.out = job->partials + (size_t)(worker - 1) * partial_bytes(job);
+  return layer;
+}
+
+static void add_layers(const job *job) {
+  block_routine add = cpu_instruction_set()->arithmetic->ops[K_ADD][job->first.dtype];
+  for (int worker = 1; worker < job->workers; worker++)
+    add(job->first.out, job->first.out, layer_of(job, worker).out, NULL,
+        job->first.m * job->first.n);
+}
+
 static bool run_share(const library *library, const job *job, int worker) {
+  if (job->partials) {
+    matrix_product layer = layer_of(job, worker);
+    return library->module->multiply(library->state, &layer);
+  }
   int tiles = job->row_cuts * job->column_cuts;
   int64_t end = share_start(job->count * tiles, job->workers, worker + 1);
   for (int64_t i = share_start(job->count * tiles, job->workers, worker); i < end; i++) {
@@ -170,6 +212,7 @@ static bool run_job(const library *library, job *job, int threads) {
   omp_set_num_threads(1);
   choose_cuts(job);
   if (job->workers == 1) return run_share(library, job, 0);
+  if (is_deep(job)) job->partials = memory_aligned((size_t)(job->workers - 1) * partial_bytes(job));
   bool done = true;
 #pragma omp parallel for num_threads(threads) schedule(static, 1) reduction(&& : done)
   for (int worker = 0; worker < job->workers; worker++) {
@@ -180,6 +223,8 @@ static bool run_job(const library *library, job *job, int threads) {
     float_mode_leave(mode);
   }
   trace_join(job->first.trace);
+  if (job->partials) add_layers(job);
+  memory_free(job->partials);
   return done;
 }
 
@@ -191,7 +236,7 @@ bool cpu_matmul(cpu_libraries **libraries, int threads, const matmul_call *given
                        matrix_of(b, &call.b, call.k, call.n), out, call.n, trace_of_step},
              .count = shape_count(&call.batch)};
   int callers_threads = omp_get_max_threads();
-  const library *library = cpu_library(libraries, library_for(&call), error);
+  const library *library = cpu_library(libraries, library_for(&job.first), error);
   bool done = library && (run_job(library, &job, threads) || error_no_memory(error));
   omp_set_num_threads(callers_threads);
   return done;

@@ -126,6 +126,19 @@ static void products_are_right_from_two_devices_at_once(void **state) {
   assert_int_equal(first.failures + second.failures, 0);
 }
 
+static void one_deep_product_is_shared_along_its_inner_size(void **state) {
+  (void)state;
+  static const int64_t sizes[][3] = {{1, 4500, 391}, {4500, 1, 391}, {33, 1, 9001}, {5, 7, 20011}};
+  tester t = {.seed = 4};
+  for (int i = 0; i < 32; i++) {
+    const int64_t *size = sizes[i % COUNT_OF(sizes)];
+    matmul_call call = {
+        below(&t, 2) ? DTYPE_FLOAT32 : DTYPE_FLOAT64, {0}, size[0], size[1], size[2]};
+    assert_true(is_right(&t, call, below(&t, 2), below(&t, 2) ? 2 : 5));
+  }
+  cpu_libraries_close(t.libraries);
+}
+
 static void the_callers_thread_count_is_kept(void **state) {
   (void)state;
   tester t = {.seed = 3};
@@ -148,6 +161,7 @@ static void a_missing_module_is_named(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(products_are_right_from_two_devices_at_once),
+      cmocka_unit_test(one_deep_product_is_shared_along_its_inner_size),
       cmocka_unit_test(the_callers_thread_count_is_kept),
       cmocka_unit_test(a_missing_module_is_named),
   };
