@@ -194,6 +194,29 @@ static node *fit_values(vm *vm, node *values, const node *place) {
   return record_reshape(vm, values, &trimmed);
 }
 
+// Also indexes each axis that comes before an indexed one, by all of its places. That picks the
+// same elements in the same order, with no axis moved.
+static selection with_leading_axes(vm *vm, const node *view, const selection *s) {
+  selection all = *s;
+  all.array_count = 32 - __builtin_clz(s->indexed);
+  all.indexed = (1U << all.array_count) - 1;
+  int added = all.array_count - s->array_count;
+  for (int axis = 0, given = 0; axis < all.array_count; axis++) {
+    bool is_given = s->indexed >> axis & 1;
+    node *array = s->arrays[given];
+    if (!is_given) {
+      node *places = record(vm, OP_IOTA, NULL, 0, &node_shape(view)->sizes[axis], 1);
+      array = record_elementwise(vm, OP_ADD,
+                                 (node *[]){places, record_number(vm, DTYPE_INT64, 1, true)});
+    }
+    for (int after = is_given ? added : added - 1 - (axis - given); array && after > 0; after--)
+      array = record_unary(vm, OP_EXPAND, array, node_rank(array));
+    all.arrays[axis] = array;
+    given += is_given;
+  }
+  return all;
+}
+
 static node *scatter_into(vm *vm, node *view, node *values, const selection *s) {
   node *source = move_to_front(vm, view, s->indexed, false), *gathered = pick(vm, source, NULL, s);
   if (!gathered) return NULL;
@@ -203,6 +226,13 @@ static node *scatter_into(vm *vm, node *view, node *values, const selection *s) 
   while (values && node_rank(values) < node_rank(place))
     values = record_unary(vm, OP_EXPAND, values, 0);
   values = move_to_front(vm, values, picked, false);
+  selection unmoved;
+  // Moving axes would copy the whole array twice, and keep it from being updated in place.
+  if (source != view && liveness_is_small_part(gathered, view)) {
+    unmoved = with_leading_axes(vm, view, s);
+    s = &unmoved;
+    source = view;
+  }
   node *updated = values ? pick(vm, source, values, s) : NULL;
   if (updated) update_picked_in_place(vm, updated, gathered);
   return move_to_front(vm, updated, s->indexed, true);

@@ -173,6 +173,18 @@ t.test("sums taken between updates in place need no old versions", function()
   t.between(cost.extra_bytes, 0, MB // 2)
 end)
 
+t.test("an assignment by an index array along a later axis copies nothing", function()
+  local cache, step = np.eval(np.zeros { 4, 512, 64 }), np.ones { 4, 1, 64 }
+  local cost = t.cost(function()
+    for i = 1, 10 do
+      cache = cache:dynamic_update_slice(step * i, np.array(i), 2)
+      cache[{ {}, np.array { 1, -1 }, 1 }] = -1
+      t.equal(cache:sum(), 4 * (32 * i * (i + 1) - 3))
+    end
+  end)
+  t.between(cost.extra_bytes, 0, MB // 2)
+end)
+
 t.test("a view of a view of a view is not planned from the start at each read", function()
   local queue = np.eval(np.range(1, 500))
   for i = 2, 400 do
