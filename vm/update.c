@@ -45,16 +45,18 @@ static bool save_patch(vm *vm, node *patch, node *updated) {
   return evaluate_one(vm, patch) && node_is_pending(updated);
 }
 
+// An old handle keeps every later patch alive, so the chain is cut once it outweighs a copy. That
+// turn of a loop has stored its operands as the others do, and so needs no kernels of its own.
 static void overwrite(vm *vm, node *old, const node *patch, node *updated, node *undone) {
+  if (old->undo_bytes >= node_bytes(old)) return;
   if (!undone || !old->buffer || !evaluate_over(vm, updated, old) || updated->buffer != old->buffer)
     return;
   updated->undo_bytes = old->undo_bytes + node_bytes(patch) + PATCH_OVERHEAD;
   become_undone(vm, old, undone);
 }
 
-// An old handle keeps every later patch alive, so the chain is cut once it outweighs a copy.
 static bool may_overwrite(const node *a, const node *patch) {
-  return node_count(patch) > 0 && liveness_is_small_part(patch, a) && a->undo_bytes < node_bytes(a);
+  return node_count(patch) > 0 && liveness_is_small_part(patch, a);
 }
 
 node *record_update(vm *vm, node *a, const region *r, node *slice, node *values) {
