@@ -17,6 +17,7 @@ from typing import NamedTuple
 from contests import Row, print_workloads
 from efficiency import print_efficiency
 from embedding import print_embedding
+from networks import NETWORKS, print_networks
 from operation_tables import print_growth, print_operations
 from operations import OPERATIONS
 from processes import HERE, run_for_figures
@@ -68,7 +69,7 @@ def print_overheads(names: list[str], neap: list[str]) -> dict[str, Overhead]:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
-    rows = [*WORKLOADS, *OPERATIONS, *OVERHEADS, *TABLES]
+    rows = [*WORKLOADS, *OPERATIONS, *OVERHEADS, *NETWORKS, *TABLES]
     built = str(HERE.parents[1] / "build/neap")
     parser.add_argument(
         "names",
@@ -118,6 +119,8 @@ def main() -> int:
     if (contests or singles) and solos:
         print()
     overheads = print_overheads(solos, arguments.neap) if solos else {}
+    models = [name for name in arguments.names if name in NETWORKS]
+    networks = print_networks(models, arguments.neap) if models else {}
     tables = {name: TABLES[name]() for name in arguments.names if name in TABLES}
     if arguments.json:
         figures = {
@@ -127,12 +130,13 @@ def main() -> int:
             "operations": operations,
             "growth": growth,
             "overheads": {name: overhead._asdict() for name, overhead in overheads.items()},
+            "networks": networks,
             **tables,
         }
         arguments.json.write_text(json.dumps(figures, indent=1))
     all_ran = all("neap" in row for row in timings.values()) and overheads.keys() == set(solos)
     all_passed = operations.keys() == set(singles) and growth.keys() == set(growing)
-    return 0 if all_ran and all_passed else 1
+    return 0 if all_ran and all_passed and networks.keys() == set(models) else 1
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ def table(name, columns):
 
 def test_every_example_is_tested():
     names = {path.stem for path in (ROOT / "scripts/examples").glob("*.lua")}
+    names -= {path.stem.removesuffix("_test") for path in ROOT.glob("tests/command/*_test.py")}
     assert {name for name in names if f"test_{name}" not in globals()} == set()
 
 

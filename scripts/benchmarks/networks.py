@@ -1,0 +1,115 @@
+"""The examples' networks beside PyTorch's: GPT-2 in distilgpt2's size, and the digits network.
+
+The weights are random, which changes no timing and needs no download.
+"""
+
+import json
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from processes import HERE, WARM_HEAP, run_for_figures
+
+CONFIG = {"n_embd": 768, "n_head": 12, "n_layer": 6, "n_positions": 1024, "vocab_size": 50257}
+WARM_UP, DECODED = 5, 100  # tokens
+Arrays = dict[str, Any]
+
+
+def gpt2_shapes() -> dict[str, tuple[int, ...]]:
+    width = CONFIG["n_embd"]
+    block = {
+        "ln_1": (width,),
+        "attn.c_attn": (width, 3 * width),
+        "attn.c_proj": (width, width),
+        "ln_2": (width,),
+        "mlp.c_fc": (width, 4 * width),
+        "mlp.c_proj": (4 * width, width),
+    }
+    layers = {f"h.{i}.{name}": s for i in range(CONFIG["n_layer"]) for name, s in block.items()}
+    shapes: dict[str, tuple[int, ...]] = {
+        "wte.weight": (CONFIG["vocab_size"], width),
+        "wpe.weight": (CONFIG["n_positions"], width),
+    }
+    for name, shape in (layers | {"ln_f": (width,)}).items():
+        shapes |= {f"{name}.weight": shape, f"{name}.bias": shape[-1:]}
+    return shapes
+
+
+def gpt2_weights() -> Arrays:
+    rng = np.random.default_rng(1)
+
+    def weight(name: str, shape: tuple[int, ...]) -> Any:
+        is_gain = "ln_" in name and name.endswith("weight")
+        return (rng.random(shape, np.float32) - 0.5) / 10 + is_gain
+
+    return {name: weight(name, shape) for name, shape in gpt2_shapes().items()}
+
+
+def write_gpt2(folder: Path, prompt_length: int) -> Arrays:
+    weights, header, end = gpt2_weights(), {}, 0
+    for name, a in weights.items():
+        header[name] = {"dtype": "F32", "shape": a.shape, "data_offsets": [end, end + a.nbytes]}
+        end += a.nbytes
+    text = json.dumps(header).encode()
+    with (folder / "model.safetensors").open("wb") as file:
+        file.writelines(
+            [len(text).to_bytes(8, "little"), text, *(a.data for a in weights.values())]
+        )
+    (folder / "config.json").write_text(json.dumps(CONFIG))
+    return {
+        "prompt": np.random.default_rng(2).integers(CONFIG["vocab_size"], size=prompt_length),
+        "bytes": end - weights["wpe.weight"].nbytes,  # that each token reads
+        "warm_up": WARM_UP,
+        "count": DECODED,
+    }
+
+
+# What each row is, and what writes its files and gives its other inputs.
+NETWORKS: dict[str, tuple[str, Callable[[Path], Arrays]]] = {
+    "gpt2_decode": (f"each of {DECODED} tokens, after 16", lambda folder: write_gpt2(folder, 16)),
+    "gpt2_prompt": ("256 tokens, to the next one's logits", lambda folder: write_gpt2(folder, 256)),
+}
+
+
+def measure_network(name: str, neap: list[str]) -> dict[str, float]:
+    """The seconds of both, if their results agree."""
+    with tempfile.TemporaryDirectory() as folder:
+        inputs = NETWORKS[name][1](Path(folder))
+        np.savez(f"{folder}/inputs.npz", **inputs)
+        peer = [sys.executable, str(HERE / "network_peer.py"), name, folder]
+        _, theirs = run_for_figures(peer, WARM_HEAP)
+        first, ours = run_for_figures([*neap, str(HERE / "networks.lua"), name, folder], {})
+        got, want = (dict(np.load(f"{folder}/{who}.npz")) for who in ("neap", "torch"))
+    row = {"torch": theirs, "neap": ours, "neap_first": first}
+    if "reading" in want:
+        reading = min(got.pop("reading"), want.pop("reading"))
+        row |= {"bandwidth": inputs["bytes"] / reading, "share": reading / ours}
+        row |= {"compiles": got["compiles"]}
+    for key, wanted in want.items():
+        if not np.allclose(got[key], wanted, rtol=0, atol=1e-3):
+            raise RuntimeError(f"its {key} are not PyTorch's")
+    return {key: float(figure) for key, figure in row.items()}
+
+
+def print_networks(names: list[str], neap: list[str]) -> dict[str, dict[str, float]]:
+    """Gives the rows that ran."""
+    print(f"{'median ms':14} {'torch':>13} {'neap':>13} {'torch / neap':>14}")
+    rows = {}
+    for name in names:
+        try:
+            row = rows[name] = measure_network(name, neap)
+        except (RuntimeError, OSError) as reason:
+            print(f"{name:14} failed: {reason}", flush=True)
+            continue
+        times = f"{row['torch'] * 1e3:13.2f} {row['neap'] * 1e3:13.2f}"
+        print(f"{name:14} {times} {row['torch'] / row['neap']:13.2f}x   {NETWORKS[name][0]}")
+        if "share" in row:
+            print(
+                f"{'':14} reads its weights at {row['share']:.0%} of the faster plain sum's"
+                f" {row['bandwidth'] / 1e9:.1f} GB/s;"
+                f" {row['compiles']:.0f} compiles after token {WARM_UP}"
+            )
+    return rows
