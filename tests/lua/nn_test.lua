@@ -38,6 +38,23 @@ t.test("a softmax, a layer norm and a pooling are each one kernel", function()
   t.equal(t.cost(function() return nn.max_pool2d(nn.relu(x), 2) end).kernels, 1)
 end)
 
+t.test("a program with free sizes gives what the script does", function()
+  local w, gain = t.stored { 4, 1, 3, 3 }, t.stored { 4 }
+  local function model(images, labels)
+    local maps = nn.conv2d(images, w, gain, { padding = 1, groups = 2 })
+    local pooled = nn.max_pool2d(maps, 2) + nn.avg_pool2d(maps, 2, { padding = 0 })
+    local rows = nn.layer_norm(pooled:mean(4):swapaxes(2, 3), gain, gain)
+    local attended = nn.attention(rows, rows, rows, { causal = true })
+    return nn.cross_entropy(attended:sum(2), labels)
+  end
+  local path = os.tmpname()
+  np.export(path, model, np.spec({ "n", 2, "h", "w" }, "float32"), np.spec({ "n" }, "int64"))
+  local program = np.import(path)
+  os.remove(path)
+  local images, labels = t.stored { 3, 2, 7, 5 }, np.array { 4, 1, 2 }
+  t.near(program(images, labels), model(images, labels):item(), 1e-5)
+end)
+
 local function operands()
   return { nn = nn, x = np.ones { 2, 4, 5, 6 }, w = np.ones { 6, 4, 3, 3 }, m = np.ones { 2, 3 } }
 end
