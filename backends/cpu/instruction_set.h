@@ -33,7 +33,7 @@ typedef struct {
 // For float32 and float64. Unlike the rest, their order of adding depends on the instruction set.
 typedef struct {
   void (*dot[2])(const lines *l, const void *x, void *out);     // out[i] = line i . x
-  void (*combine[2])(const lines *l, const void *x, void *out); // out = the sum of x[i] * line i
+  void (*combine[2])(const lines *l, const void *x, void *out); // out += the sum of x[i] * line i
 } line_routines;
 
 typedef struct {

@@ -161,7 +161,7 @@ static bool is_deep(const job *job) {
   const matrix_product *p = &job->first;
   if (job->count > 1 || p->m * p->n > LARGEST_PARTIAL || p->k / job->workers < SHORTEST_DEPTH)
     return false;
-  bool crosses_lines = p->m == 1 ? !p->b.by_columns : p->n == 1 && p->a.by_columns;
+  bool crosses_lines = matvec_suits(p) && (p->n == 1 ? p->a.by_columns : !p->b.by_columns);
   return crosses_lines || (MIN(p->m, p->n) > 1 && p->k / job->workers >= MAX(p->m, p->n));
 }
 

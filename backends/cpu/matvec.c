@@ -1,11 +1,18 @@
-// Products of a matrix and a vector.
+// Products of a matrix and a vector, or a few vectors.
 #include "backends/cpu/matvec.h"
 
 #include "backends/cpu/instruction_set.h"
 
 #include <limits.h>
+#include <string.h>
 
-enum { SHORTEST_LINE = 32 }; // below this, the loops would be mostly their own endings
+enum {
+  SHORTEST_LINE = 32, // below this, the loops would be mostly their own endings
+  // A library packs the whole matrix first, which so few rows do not pay for if it is this large.
+  FEW_ROWS = 4,
+  LARGE_MATRIX = 1 << 18,   // elements
+  CACHED_BYTES = 128 << 10, // of lines that every row takes in turn
+};
 
 // The product as out = lines x vector, whichever side the vector is on.
 typedef struct {
@@ -26,17 +33,35 @@ static matvec matvec_of(const matrix_product *p, bool vector_is_left) {
 }
 
 bool matvec_suits(const matrix_product *p) {
-  if ((p->m == 1) == (p->n == 1)) return false;
-  matvec call = matvec_of(p, p->m == 1);
+  bool has_few_rows = p->m <= FEW_ROWS && p->n > FEW_ROWS && p->n * p->k >= LARGE_MATRIX;
+  if ((p->m == 1) == (p->n == 1) && !has_few_rows) return false;
+  matvec call = matvec_of(p, p->n > 1);
   return call.is_contiguous && call.lines.length >= SHORTEST_LINE;
 }
 
-// A tile may have one element, but a column of results always has a stride of 1.
+// A tile may have one column, but only a whole product of one column has a stride of 1.
 static bool multiply(const void *state, const matrix_product *p) {
   const line_routines *loops = state;
-  matvec call = matvec_of(p, p->out_stride > 1);
-  (call.runs_along_lines ? loops->dot : loops->combine)[p->dtype == DTYPE_FLOAT64](
-      &call.lines, call.vector, p->out);
+  bool vector_is_left = p->out_stride > 1, is_wide = p->dtype == DTYPE_FLOAT64;
+  matvec call = matvec_of(p, vector_is_left);
+  int64_t size = dtype_size(p->dtype), rows = vector_is_left ? p->m : 1;
+  int64_t batch =
+      rows == 1 ? call.lines.count : 4 * divide_up(CACHED_BYTES, 4 * call.lines.length * size);
+  for (int64_t first = 0; first < call.lines.count; first += batch) {
+    lines some = call.lines;
+    some.data = (const char *)some.data + first * some.stride * size;
+    some.count = MIN(batch, some.count - first);
+    for (int64_t row = 0; row < rows; row++) {
+      const char *x = (const char *)call.vector + row * p->a.stride * size;
+      char *out = (char *)p->out + row * p->out_stride * size;
+      if (call.runs_along_lines) {
+        loops->dot[is_wide](&some, x, out + first * size);
+        continue;
+      }
+      if (!first) memset(out, 0, (size_t)(some.length * size));
+      loops->combine[is_wide](&some, x + first * size, out);
+    }
+  }
   return true;
 }
 

@@ -1,4 +1,4 @@
-// Products of a matrix and a vector, by the loops of isa/lines.c, in the form of a library.
+// Products of a matrix and a few vectors, by the loops of isa/lines.c, in the form of a library.
 #pragma once
 
 #include "backends/cpu/library_module.h"

@@ -128,9 +128,10 @@ static void products_are_right_from_two_devices_at_once(void **state) {
 
 static void one_deep_product_is_shared_along_its_inner_size(void **state) {
   (void)state;
-  static const int64_t sizes[][3] = {{1, 4500, 391}, {4500, 1, 391}, {33, 1, 9001}, {5, 7, 20011}};
+  static const int64_t sizes[][3] = {
+      {1, 4500, 391}, {4500, 1, 391}, {33, 1, 9001}, {5, 7, 20011}, {3, 1030, 391}};
   tester t = {.seed = 4};
-  for (int i = 0; i < 32; i++) {
+  for (int i = 0; i < 40; i++) {
     const int64_t *size = sizes[i % COUNT_OF(sizes)];
     matmul_call call = {
         below(&t, 2) ? DTYPE_FLOAT32 : DTYPE_FLOAT64, {0}, size[0], size[1], size[2]};

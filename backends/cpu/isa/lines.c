@@ -4,8 +4,6 @@
 // long streams, and delivers twice as much as it does for four neighbouring lines.
 #include "backends/cpu/instruction_set.h"
 
-#include <string.h>
-
 enum { STRETCH = 4096 }; // of the sums that lines are added to: it stays in the nearest caches
 
 #define LINES(name, T)                                                                        \
@@ -41,7 +39,7 @@ enum { STRETCH = 4096 }; // of the sums that lines are added to: it stays in the
     int64_t quarter = l->count / 4, apart = quarter * l->stride;                              \
     for (int64_t first = 0; first < l->length; first += STRETCH) {                            \
       int64_t length = MIN(STRETCH, l->length - first);                                       \
-      T *out = memset((T *)result + first, 0, (size_t)length * sizeof *out);                  \
+      T *out = (T *)result + first;                                                           \
       for (int64_t line = 0; line < quarter; line++) {                                        \
         const T *w = (const T *)l->data + line * l->stride + first;                           \
         T a = x[line], b = x[quarter + line], c = x[2 * quarter + line],                      \
