@@ -11,6 +11,7 @@ option(NEAP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer
 option(NEAP_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
 option(BUILD_TESTING "Build the tests, which need cmocka" ON)
 option(NEAP_CUDA "Build the CUDA backend, if a toolkit of version 12.8 or later is found" ON)
+option(NEAP_MPI "Build np.dist's module, if Open MPI is found" ON)
 set(NEAP_PYTHON ${PROJECT_SOURCE_DIR}/.venv/bin/python
     CACHE FILEPATH "The Python that runs the tests, with tests/requirements.txt installed")
 
@@ -37,7 +38,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
                        -mprefer-vector-width=512)
 endif()
 
-neap_layer(neap_vm FOLDERS vm vm/files vm/programs LINKS neap_backends)
+neap_layer(neap_vm FOLDERS vm vm/dist vm/files vm/programs LINKS neap_backends)
 neap_add_build_identity(neap_vm)
 
 neap_layer(neap_lua FOLDERS lua lua/programs LINKS neap_vm PkgConfig::LUA)
@@ -61,6 +62,9 @@ neap_module(lapack FOLDERS backends/cpu/modules/lapack
 neap_module(npz FOLDERS vm/files/modules/npz LINKS neap_vm PkgConfig::ZIP)
 neap_module(png FOLDERS vm/files/modules/png LINKS neap_vm PkgConfig::PNG)
 neap_module(safetensors FOLDERS vm/files/modules/safetensors LINKS neap_vm PkgConfig::CJSON)
+if(NEAP_MPI AND MPI_FOUND)
+  neap_module(mpi FOLDERS vm/dist/modules/mpi LINKS PkgConfig::MPI)
+endif()
 neap_module(repl FOLDERS lua/repl LINKS PkgConfig::LUA PkgConfig::EDIT)
 foreach(name statements entry display complete help session)
   neap_embed_text(neap-repl repl_${name} lua/repl/${name}.lua)

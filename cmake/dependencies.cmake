@@ -51,6 +51,9 @@ add_library(neap::openblas INTERFACE IMPORTED)
 target_include_directories(neap::openblas INTERFACE ${NEAP_OPENBLAS_HEADERS})
 target_compile_definitions(neap::openblas INTERFACE NEAP_OPENBLAS_PATH="${NEAP_OPENBLAS_LIBRARY}")
 
+# Without Open MPI, np.dist has only one rank.
+pkg_check_modules(MPI IMPORTED_TARGET ompi-c)
+
 # CUDA is optional, and only its headers are used: the backend finds the libraries when it runs.
 if(NEAP_CUDA)
   find_package(CUDAToolkit 12.8)

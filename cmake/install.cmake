@@ -53,5 +53,5 @@ set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libopenblas0-openmp) # loaded by path, so no tool can see it
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "lua5.4, pkgconf, liblua5.4-dev, libsleef-dev")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "lua5.4, openmpi-bin, pkgconf, liblua5.4-dev, libsleef-dev")
 include(CPack)

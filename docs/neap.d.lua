@@ -35,6 +35,8 @@ local Array = {}
 
 ---@alias neap.FloatInfo {dtype: neap.Dtype, bits: integer, eps: number, epsneg: number, max: number, min: number, tiny: number, smallest_normal: number, smallest_subnormal: number, precision: integer, resolution: number, nmant: integer, nexp: integer, iexp: integer, machep: integer, negep: integer, minexp: integer, maxexp: integer}
 
+np.dist = {}
+
 ---@alias neap.Tolerance {rtol: neap.Value?, atol: neap.Value?, equal_nan: boolean?}
 
 ---@class neap.LoadCsvOptions
@@ -2191,7 +2193,7 @@ function np.linalg.solve(a, b) end
 
 ---The inverse. A singular matrix is an error.
 ---```lua
----print(np.linalg.inv { { 2, 1 }, { 1, 1 } }) --> {{1.0, -1.0}, {-1.0, 2.0}}
+---print(np.linalg.inv { { 2, 1 }, { 1, 1 } }) --> {{ 1.0, -1.0}, {-1.0, 2.0}}
 ---```
 ---@param a neap.Value
 ---@return neap.Array
@@ -2841,6 +2843,65 @@ function np.transfers() end
 ---@param ... any
 ---@return any ...
 function np.no_transfers(fn, ...) end
+
+---This process's rank, from 1.
+---```lua
+---print(np.dist.rank()) --> 1
+---```
+---@return integer
+function np.dist.rank() end
+
+---The number of ranks.
+---```lua
+---print(np.dist.size()) --> 1
+---```
+---@return integer
+function np.dist.size() end
+
+---The sum, least or greatest of each element over the ranks, in the dtype of `a`. Every rank gets the
+---same bits.
+---```lua
+---print(np.dist.all_reduce({ 1, 2 }, "max")) --> {1, 2}
+---```
+---@param a neap.Value
+---@param reduction? "sum"|"min"|"max"
+---@return neap.Array
+function np.dist.all_reduce(a, reduction) end
+
+---Every rank's array, joined along axis 1 in order of rank. Arrays of rank 0 make a vector.
+---```lua
+---print(np.dist.all_gather(np.dist.rank())) --> {1}
+---```
+---@param a neap.Value
+---@return neap.Array
+function np.dist.all_gather(a) end
+
+---The array of the rank `root`. The others' arrays give only the shape and dtype.
+---```lua
+---print(np.dist.broadcast({ 1, 2 }, 1)) --> {1, 2}
+---```
+---@param a neap.Value
+---@param root integer
+---@return neap.Array
+function np.dist.broadcast(a, root) end
+
+---Sends `a` to the rank `to`, and gives the array that the rank `from` sends here. Only those ranks
+---take part. Either may be nil, and with no `from` the result is nil.
+---```lua
+---print(np.dist.exchange({ 1, 2 }, 1, 1)) --> {1, 2}
+---```
+---@param a neap.Value
+---@param to? integer
+---@param from? integer
+---@return neap.Array?
+function np.dist.exchange(a, to, from) end
+
+---Waits until every rank has called this.
+---```lua
+---np.dist.barrier()
+---print "all here" --> all here
+---```
+function np.dist.barrier() end
 
 ---Computes arrays, and nested tables of them, on their own devices, waits, and returns its
 ---arguments. A view of a computed array stays a view, unless it is a sliver of a large one.

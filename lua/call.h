@@ -8,15 +8,16 @@
 
 // One for each Lua state that has loaded the module.
 typedef struct binding {
-  vm *vm;                      // NULL once the state is closing
-  lua_State *L;                // the thread of the latest call
-  int metatable, methods, np;  // references in the registry
-  text text;                   // a string being made, which an error must not leak
-  int last_error;              // a reference to the message that Neap raised last,
-  error_code raised;           // and its kind
-  struct recording *recording; // of the innermost function that is being compiled, or NULL
-  uint64_t assignments;        // into arrays that some compiled function has captured
-  int seeder;                  // a reference to core.seeder's function
+  vm *vm;                         // NULL once the state is closing
+  lua_State *L;                   // the thread of the latest call
+  int metatable, methods, np;     // references in the registry
+  text text;                      // a string being made, which an error must not leak
+  int last_error;                 // a reference to the message that Neap raised last,
+  error_code raised;              // and its kind
+  struct recording *recording;    // of the innermost function that is being compiled, or NULL
+  uint64_t assignments;           // into arrays that some compiled function has captured
+  int seeder;                     // a reference to core.seeder's function
+  const struct dist_group *ranks; // once np.dist has been used
   // Told when work was stopped, before that is raised. With none, raising it ends the stop.
   void (*on_stop)(struct binding *self, const error_info *cause);
 } binding;
@@ -58,7 +59,7 @@ extern const function array_functions[], core_functions[], create_functions[], c
     device_functions[], file_functions[], index_functions[], operation_functions[],
     read_functions[], control_functions[], shape_functions[], terminal_functions[];
 extern const function compile_functions[], export_functions[], flow_functions[],
-    recording_functions[], size_functions[], linalg_functions[];
+    recording_functions[], size_functions[], linalg_functions[], dist_functions[];
 
 #define NEW_AXIS "newaxis" // the value of np.newaxis
 

@@ -6,7 +6,7 @@ root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
 
 build_packages=(gcc libc6-dev cmake ninja-build pkgconf liblua5.4-dev llvm-19-dev libdnnl-dev
   libsleef-dev libopenblas-openmp-dev libxxhash-dev libzip-dev libcjson-dev libpng-dev
-  libedit-dev libcmocka-dev)
+  libedit-dev libopenmpi-dev openmpi-bin libcmocka-dev)
 
 say() { printf 'neap: %s\n' "$*" >&2; }
 

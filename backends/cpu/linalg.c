@@ -3,6 +3,7 @@
 
 #include "backends/module.h"
 #include "base/memory.h"
+#include "base/trace.h"
 
 #include <omp.h>
 #include <string.h>
@@ -51,8 +52,10 @@ static bool run_batch(const lapack_module *module, const routine *r) {
 
 static bool load(const lapack_module **module, error_info *error) {
   if (*module) return true;
+  trace_activity previous = trace_begin(trace_of_step, TRACE_LOAD, "LAPACK");
   const lapack_module *loaded = module_load("lapack", error);
   if (loaded && loaded->open(error)) *module = loaded;
+  trace_end(trace_of_step, &previous);
   return *module;
 }
 
@@ -61,6 +64,7 @@ bool cpu_linalg(const lapack_module **module, const routine *r, error_info *erro
     copy_factors(r);
     return true;
   }
+  trace_tier(trace_of_step, "LAPACK");
   int callers_threads = omp_get_max_threads();
   bool done = load(module, error) && (run_batch(*module, r) || error_no_memory(error));
   omp_set_num_threads(callers_threads);

@@ -5,6 +5,7 @@
 #include "lua/command/observe.h"
 #include "lua/command/watchdog.h"
 #include "lua/repl/repl.h"
+#include "vm/dist/dist.h"
 
 #include <lauxlib.h>
 #include <stdio.h>
@@ -86,6 +87,7 @@ int command_run(const command *command) {
   error_info error;
   if (options.time_limit > 0 && !watchdog_open(options.time_limit, &error))
     return command_fail(error.message);
+  if (!options.sandbox) dist_join_by_exit();
   if (neap_open(&options, &vm) != NEAP_OK) return command_fail(neap_error(NULL));
   if (!observe_start(vm, command, &error)) return command_fail(error.message);
   neap_status status = call_watched(start, (void *)command);

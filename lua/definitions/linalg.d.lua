@@ -36,7 +36,7 @@ function np.linalg.solve(a, b) end
 
 ---The inverse. A singular matrix is an error.
 ---```lua
----print(np.linalg.inv { { 2, 1 }, { 1, 1 } }) --> {{1.0, -1.0}, {-1.0, 2.0}}
+---print(np.linalg.inv { { 2, 1 }, { 1, 1 } }) --> {{ 1.0, -1.0}, {-1.0, 2.0}}
 ---```
 ---@param a neap.Value
 ---@return neap.Array

@@ -244,4 +244,17 @@ function core.cholesky(a) end
 ---@return neap.Array ... the factors
 function core.factorise(a, kind) end
 
+---@return integer rank
+---@return integer size
+function core.ranks() end
+
+---A call of vm/dist/dist.h, which reads `a`. The result is on its device.
+---@param name string that must be the same on each rank
+---@param motion "agree"|"gather"|"deal"|"broadcast"|"exchange"
+---@param a neap.Value
+---@param to? integer
+---@param from? integer or the root of a broadcast
+---@return neap.Array
+function core.move(name, motion, a, to, from) end
+
 return core

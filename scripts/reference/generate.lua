@@ -30,6 +30,7 @@ local HEADINGS = {
   "Files",
   "Looking",
   "Devices and transfers",
+  "Across machines",
   "Run and measure",
 }
 

@@ -40,6 +40,14 @@ def test_heat():
     assert np.all((error > 0) & (error < 2e-4))
 
 
+def test_heat_ranks():
+    time, hottest, error = table("heat_ranks", 3)
+    y, fade = np.linspace(0, np.pi, 1000)[:, None], np.exp(-(np.pi**2) * time)
+    solution = fade**2 * np.sin(y) + 0.8 * fade**10 * np.sin(3 * y)
+    np.testing.assert_allclose(hottest, solution.max(0), atol=2e-4)
+    assert np.all((error > 0) & (error < 2e-4))
+
+
 def test_kmeans():
     *coordinates, members = table("kmeans", 5)
     angles = np.arange(6) * np.pi / 3

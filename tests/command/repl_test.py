@@ -72,7 +72,7 @@ def test_values_and_errors_cannot_carry_control_codes():
 
 
 def test_every_function_has_help():
-    entries = """for _, holder in ipairs { np, np.random, np.linalg, np.ragged } do
+    entries = """for _, holder in ipairs { np, np.random, np.linalg, np.dist, np.ragged } do
       for _, value in pairs(holder) do if type(value) == "function" then help(value) end end
     end"""
     text = "\n".join(printed(entries))

@@ -42,6 +42,43 @@ t.test("polyfit recovers a polynomial far from the origin, on any device", funct
   end)
 end)
 
+local function everything(a, b)
+  local square = a.T:matmul(a)
+  return { linalg.solve(square, b), linalg.inv(square), linalg.det(square), linalg.cholesky(square),
+    { linalg.qr(a) }, { linalg.svd(a) }, { linalg.eigh(square) }, { linalg.lstsq(a.T, b) },
+    np.polyfit(b, square, 1) }
+end
+
+local function imported(fn, ...)
+  local path = os.tmpname()
+  np.export(path .. ".nbc", fn, ...)
+  fn = np.import(path .. ".nbc")
+  os.remove(path)
+  os.remove(path .. ".nbc")
+  return fn
+end
+
+t.test("each works in a compiled function, and in a file with free sizes", function()
+  local program = imported(everything, np.spec({ "m", "n" }, "float64"),
+    np.spec({ "n" }, "float64"))
+  for shape, fn in pairs { [{ 5, 3 }] = program, [{ 4, 2 }] = program,
+    [{ 3, 3 }] = np.compile(everything) } do
+    local a, b = t.stored(shape, "float64"), t.stored(shape[2], "float64")
+    np.tree_map(function(got, want)
+      t.equal(got.shape, want.shape)
+      assert(np.allclose(got, want))
+    end, fn(a, b), everything(a, b))
+  end
+end)
+
+t.test("a program checks its matrices too", function()
+  local inv = imported(linalg.inv, np.spec({ "m", "n" }, "float64"))
+  t.contains(select(2, pcall(function() np.eval(inv(np.ones { 2, 2 })) end)), "singular")
+  t.contains(select(2, pcall(inv, np.ones { 2, 3 })), "square")
+  if default == "cpu" then return end
+  t.contains(select(2, pcall(inv, np.eye(2):to(default))), ':to("cpu")')
+end)
+
 if default ~= "cpu" then
   t.test("a GPU is refused", function()
     local eye = np.eye(2):to(default)

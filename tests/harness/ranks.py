@@ -1,0 +1,28 @@
+"""Runs the command on several ranks, all on this machine."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from harness.command import NEAP, neap
+
+needs_mpi = pytest.mark.skipif(
+    not (shutil.which("mpirun") and Path(NEAP).with_name("neap-mpi.so").exists()),
+    reason="needs a build with Open MPI",
+)
+SETTINGS = {
+    "plm": "isolated",
+    "pml": "ob1",
+    "btl": "self,vader",
+    "oob_tcp_if_include": "lo",
+    "odls_base_sigkill_timeout": 0,
+}
+
+
+def on_ranks(count, *args, env=None, **options):
+    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--timeout", "300"]
+    variables = {f"OMPI_MCA_{name}": value for name, value in SETTINGS.items()}
+    variables["LSAN_OPTIONS"] = "detect_leaks=0"  # Open MPI does not free all that it takes
+    under = [*launcher, "--bind-to", "none", "-n", str(count)]
+    return neap(*args, under=under, env=variables | (env or {}), **options)
