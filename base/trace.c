@@ -26,6 +26,7 @@ enum { CALLER_TRACK = 1 }; // workers follow it, and then devices
 typedef struct {
   trace_activity activity;
   char name[TRACE_NAME], awaited[3 * TRACE_NAME];
+  const char *first_name; // for its address alone
   int64_t time;
   int count;
   text arguments; // of the first
@@ -34,6 +35,7 @@ typedef struct {
 typedef struct {
   int64_t began, ended; // 0 if it has not worked in this region
   bool has_track;
+  char padding[2 * CACHE_LINE - 2 * sizeof(int64_t) - 1]; // so that no two share a cache line
 } worker;
 
 struct trace {
@@ -42,6 +44,7 @@ struct trace {
   bool has_parts;
   text arguments;
   trace_lines totals;
+  int last_line; // of those, that had time added
   uint64_t returns_to_script;
 
   trace_file *file; // or NULL
@@ -102,7 +105,8 @@ static merged_span *find_in_run(trace *t, const trace_activity *a) {
   for (int i = t->run_count - 1; i >= 0; i--) {
     trace_activity *other = &t->run[i].activity;
     if (other->category != a->category || !trace_same_place(other->where, a->where)) continue;
-    bool has_same_name = !strncmp(other->name, a->name, TRACE_NAME - 1);
+    bool has_same_name = a->category <= TRACE_PLAN ? t->run[i].first_name == a->name
+                                                   : !strncmp(other->name, a->name, TRACE_NAME - 1);
     if (!has_same_name && a->category <= TRACE_PLAN)
       other->name = trace_category_names[a->category];
     if (has_same_name || a->category <= TRACE_PLAN) return &t->run[i];
@@ -117,6 +121,7 @@ static void merge(trace *t, const trace_activity *a, int64_t end) {
     if (!t->run_count) t->run_start = t->start;
     m = &t->run[t->run_count++];
     m->activity = *a;
+    m->first_name = a->name;
     m->activity.name = keep(m->name, sizeof m->name, a->name);
     if (a->awaited) m->activity.awaited = keep(m->awaited, sizeof m->awaited, a->awaited);
     m->time = m->count = 0;
@@ -145,7 +150,11 @@ static void write_top_span(trace *t, const trace_activity *a, int64_t end) {
 }
 
 static void add_to_totals(trace *t, const trace_activity *a, int64_t time) {
-  trace_line *line = trace_lines_find(&t->totals, a->where);
+  trace_line *line = &t->totals.lines.items[t->last_line];
+  if (!trace_same_place(line->where, a->where)) {
+    line = trace_lines_find(&t->totals, a->where);
+    t->last_line = (int)(line - t->totals.lines.items);
+  }
   line->time[a->category] += time;
   line->bytes += a->bytes;
   if (a->bytes && !a->queued) line->moving_time += time;

@@ -28,28 +28,38 @@ struct trace_file {
   char path[];
 };
 
-static void put(text *out, const char *literal) { text_append(out, literal, strlen(literal)); }
+// An event is dozens of short pieces, so the usual case is inlined, where their lengths are known.
+static inline void put_bytes(text *out, const char *bytes, size_t length) {
+  if (out->length + length >= out->capacity) {
+    text_append(out, bytes, length);
+    return;
+  }
+  memcpy(out->data + out->length, bytes, length);
+  out->data[out->length += length] = '\0';
+}
+
+static inline void put(text *out, const char *literal) { put_bytes(out, literal, strlen(literal)); }
 
 static void put_digits(text *out, uint64_t number, int fewest) {
   char digits[20], *first = digits + sizeof digits;
   for (; number || fewest > 0; number /= 10, fewest--) *--first = (char)('0' + number % 10);
-  text_append(out, first, (size_t)(digits + sizeof digits - first));
+  put_bytes(out, first, (size_t)(digits + sizeof digits - first));
 }
 
-static void put_number(text *out, const char *before, int64_t number) {
+static inline void put_number(text *out, const char *before, int64_t number) {
   put(out, before);
   put_digits(out, (uint64_t)MAX(number, 0), 1);
 }
 
-static void put_thousandths(text *out, const char *before, int64_t thousandths) {
+static inline void put_thousandths(text *out, const char *before, int64_t thousandths) {
   put_number(out, before, thousandths / 1000);
   put(out, ".");
   put_digits(out, (uint64_t)(thousandths % 1000), 3);
 }
 
-// Of the UTF-8 character that starts here, or 0 if none does.
+// Of the UTF-8 character of several bytes that starts here, or 0 if none does.
 static size_t character_length(const unsigned char *s) {
-  if (s[0] < 0xc2 || s[0] > 0xf4) return s[0] < 0x80;
+  if (s[0] < 0xc2 || s[0] > 0xf4) return 0;
   size_t length = s[0] < 0xe0 ? 2 : s[0] < 0xf0 ? 3 : 4;
   for (size_t i = 1; i < length; i++)
     if (s[i] >> 6 != 2) return 0;
@@ -58,22 +68,32 @@ static size_t character_length(const unsigned char *s) {
   return is_overlong || (start >= 0xeda0 && start < 0xee00) || start >= 0xf490 ? 0 : length;
 }
 
+// How many bytes at the start are ASCII that needs no escape. Most strings are all of that, so
+// they are first tested whole, by a loop that vectorises.
+static size_t plain_length(const unsigned char *s, size_t length) {
+#define IS_SPECIAL(c) (((c) < ' ') | ((c) > '~') | ((c) == '"') | ((c) == '\\'))
+  unsigned char any = 0;
+#pragma omp simd reduction(| : any)
+  for (size_t i = 0; i < length; i++) any |= IS_SPECIAL(s[i]);
+  size_t plain = any ? 0 : length;
+  while (!IS_SPECIAL(s[plain])) plain++;
+  return plain;
+#undef IS_SPECIAL
+}
+
 static void put_escaped(text *out, const char *string) {
-  const unsigned char *s = (const unsigned char *)string;
-  while (*s) {
-    size_t plain = 0;
-    for (size_t length; s[plain] >= ' ' && s[plain] != '"' && s[plain] != '\\' &&
-                        (length = character_length(s + plain));)
-      plain += length;
-    text_append(out, (const char *)s, plain);
-    s += plain;
-    if (!*s) return;
-    text_printf(out, "\\u%04x", *s < 0x80 ? *s : 0xfffd);
-    s++;
+  for (const char *end = strchr(string, '\0'); string < end;) {
+    const unsigned char *s = (const unsigned char *)string;
+    size_t length = *s < 0x80 ? plain_length(s, (size_t)(end - string)) : character_length(s);
+    if (length)
+      put_bytes(out, string, length);
+    else
+      text_printf(out, "\\u%04x", *s < 0x80 ? *s : 0xfffd);
+    string += MAX(length, 1);
   }
 }
 
-static void put_string(text *out, const char *before, const char *string) {
+static inline void put_string(text *out, const char *before, const char *string) {
   put(out, before);
   put(out, "\"");
   put_escaped(out, string);

@@ -21,7 +21,7 @@ install(FILES docs/neap.d.lua DESTINATION ${CMAKE_INSTALL_DATADIR}/neap/luals)
 install(DIRECTORY scripts/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/neap)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
-install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md)
+install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.png)
 configure_file(docs/neap.1.in neap.1 @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/neap.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 

@@ -23,9 +23,10 @@ static void end_call(trace *t, const trace_activity *own, const trace_activity *
 int tracing_call(call *c, const char *name, int (*run)(call *c)) {
   trace *t = c->vm->trace;
   trace_activity own = *trace_current(t);
-  bool is_inner = is_called_by_library(c->L);
-  if (!is_inner || own.category == TRACE_SCRIPT) {
-    own = (trace_activity){TRACE_RECORD, name, find_place(c->L, c->vm)};
+  bool is_inner = own.category != TRACE_SCRIPT && is_called_by_library(c->L);
+  if (!is_inner) {
+    note_site(c);
+    own = (trace_activity){TRACE_RECORD, name, tracing_place(c->vm, c->vm->site)};
     trace_switch(t, &own);
   }
   int results = run(c);

@@ -61,6 +61,17 @@ site describe_main_site(const plan_run *run, const plan_step *step) {
                                : run->plan->slots.items[step->outputs.items[0]].instruction);
 }
 
+// A trace does this for each kernel, where printf would be most of its cost.
+static void append_site(text *out, const char *file, int line) {
+  char digits[16], *end = digits + sizeof digits, *first = end;
+  unsigned rest = (unsigned)MAX(line, 0);
+  do *--first = (char)('0' + rest % 10);
+  while (rest /= 10);
+  *--first = ':';
+  text_append(out, file, strlen(file));
+  text_append(out, first, (size_t)(end - first));
+}
+
 void describe_lines(text *out, const plan_run *run, const plan_step *step) {
   site seen[MOST_LINES];
   int count = 0;
@@ -74,7 +85,8 @@ void describe_lines(text *out, const plan_run *run, const plan_step *step) {
       text_printf(out, " ...");
       return;
     }
-    text_printf(out, "%s%s:%d", count ? " " : "", vm_file_name(run->vm, where), where.line);
+    text_append(out, " ", count > 0);
+    append_site(out, vm_file_name(run->vm, where), where.line);
     seen[count++] = where;
   }
 }

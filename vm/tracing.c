@@ -8,7 +8,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
-enum { FAULTING_BYTES = 1 << 20 }; // below this, asking for page faults costs more than they do
+enum { FAULTING_BYTES = 4 << 20 }; // below this, asking for page faults would slow the step
 
 static int thread_count(const vm *vm) {
   return vm->options.threads ? vm->options.threads : machine_cores();
@@ -93,7 +93,7 @@ bool tracing_step(plan_run *x, const plan_step *step,
   site departure = is_host ? departure_of_inputs(x, step) : (site){0};
   size_t bytes = describe_bytes(x->plan, step);
   uint64_t kernels = vm->stats.work.kernels;
-  int64_t faults = is_host && bytes >= FAULTING_BYTES ? page_faults() : -1;
+  int64_t faults = is_host && !step->bands && bytes >= FAULTING_BYTES ? page_faults() : -1;
 
   trace_activity previous = *trace_current(t);
   trace_switch(t, &(trace_activity){TRACE_KERNEL, name, tracing_place(vm, where), bytes,

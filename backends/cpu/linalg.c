@@ -46,7 +46,10 @@ static bool run_batch(const lapack_module *module, const routine *r) {
     j.threads_each = t.threads;
     t = alone;
   }
+  trace_tier(trace_of_step, "LAPACK");
+  int64_t began = trace_now(trace_of_step);
   team_share(t, count, run_piece, &j);
+  if (j.threads_each > 1) trace_lent_threads(trace_of_step, j.threads_each, began);
   return !j.failed;
 }
 

@@ -58,7 +58,9 @@ state *limits_state(lua_State *L) {
 
 static void hook(lua_State *L, lua_Debug *frame);
 
-static bool uses_timer(const state *s) { return s->host->front_end.set_timer && !s->is_hooked; }
+static bool uses_timer(const state *s) {
+  return s->host->vm->trace && s->host->front_end.set_timer && !s->is_hooked;
+}
 
 // A signal can reach only the main thread, so a traced coroutine keeps its hook.
 static void set_hook(lua_State *L, int period) {
@@ -143,6 +145,7 @@ static void retrace(void *context) {
   if (s->stopped.code) return;
   set_usual_hook(s, s->main);
   set_usual_hook(s, s->current);
+  if (uses_timer(s)) sample_soon(s);
 }
 
 void limits_install(state *s) {

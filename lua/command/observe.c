@@ -2,44 +2,20 @@
 #include "lua/command/observe.h"
 
 #include "lua/command/run.h"
+#include "lua/command/sampler.h"
 #include "vm/api/api.h"
 
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
+#include <string.h>
 #include <unistd.h>
 
-enum { GRACE_SECONDS = 2, SAMPLE_NANOSECONDS = 250000 };
+enum { GRACE_SECONDS = 2 };
 
 static neap_vm *volatile observed; // NULL once that has ended
 static bool wants_profile;
 static volatile sig_atomic_t caught;
-static timer_t timer;
-
-// Each sample asks for the next, so a long kernel or a blocked call meets one signal at most.
-static void set_timer(void) {
-  timer_settime(timer, 0, &(struct itimerspec){.it_value.tv_nsec = SAMPLE_NANOSECONDS}, NULL);
-}
-
-static void ask_for_sample(int unused) {
-  (void)unused;
-  if (observed && observed->front_end.state)
-    observed->front_end.sample_soon(observed->front_end.state);
-}
-
-// Without it, a hook does the same work, and makes Lua's own loops several times slower.
-static void start_timer(neap_vm *host) {
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGVTALRM};
-  event._sigev_un._tid = gettid();
-  struct sigaction action = {.sa_handler = ask_for_sample, .sa_flags = SA_RESTART};
-  sigset_t own;
-  sigemptyset(&own);
-  sigaddset(&own, SIGVTALRM);
-  if (sigaction(SIGVTALRM, &action, NULL) == 0 && pthread_sigmask(SIG_UNBLOCK, &own, NULL) == 0 &&
-      timer_create(CLOCK_MONOTONIC, &event, &timer) == 0)
-    host->front_end.set_timer = set_timer;
-}
 
 static void end_by_signal(int unused) {
   (void)unused;
@@ -68,9 +44,29 @@ static void finish_at_exit(void) {
   _Exit(EXIT_FAILURE);
 }
 
+// Under mpirun, this process's number among several, from 1; or else 0.
+static long find_rank(void) {
+  const char *size = getenv("OMPI_COMM_WORLD_SIZE"), *rank = getenv("OMPI_COMM_WORLD_RANK");
+  return size && rank && strtol(size, NULL, 10) > 1 ? strtol(rank, NULL, 10) + 1 : 0;
+}
+
+// Each rank has a file of its own: trace.json becomes trace.2.json.
+static bool start_trace(vm *vm, const command *command) {
+  const char *path = command->trace;
+  if (!path || !find_rank()) return tracing_start(vm, path, command->started);
+  const char *dot = strrchr(path, '.');
+  if (!dot || strchr(dot, '/')) dot = strchr(path, '\0');
+  text own = {0};
+  text_printf(&own, "%.*s.%ld%s", (int)(dot - path), path, find_rank(), dot);
+  bool started =
+      own.failed ? error_no_memory(&vm->error) : tracing_start(vm, own.data, command->started);
+  text_free(&own);
+  return started;
+}
+
 bool observe_start(neap_vm *host, const command *command, error_info *error) {
   if (!command->trace && !command->profile) return true;
-  if (!tracing_start(host->vm, command->trace, command->started)) {
+  if (!start_trace(host->vm, command)) {
     *error = host->vm->error;
     return false;
   }
@@ -79,7 +75,7 @@ bool observe_start(neap_vm *host, const command *command, error_info *error) {
   wants_profile = command->profile;
   atexit(finish_at_exit);
   if (command->kind == COMMAND_REPL) return true;
-  start_timer(host);
+  sampler_open(host);
   catch_signal(SIGINT);
   catch_signal(SIGTERM);
   return true;
@@ -113,7 +109,9 @@ int observe_finish(int status, bool closes_state) {
     api_close_front_end(host);
   }
   observed = NULL;
+  sampler_close();
   text profile = {0};
+  if (wants_profile && find_rank()) text_printf(&profile, "\nrank %ld\n", find_rank());
   bool written = tracing_stop(host->vm, wants_profile ? &profile : NULL);
   if (profile.length) {
     fflush(stdout);

@@ -1,7 +1,8 @@
 // Runs tracing.lua with functions that start and stop a trace, so that one process can time a
 // workload both ways in turn. Usage: bench_tracing SCRIPT WORKLOAD TRACE
+#include "lua/command/sampler.h"
+
 #include <lua.h>
-#include <neap.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -33,10 +34,13 @@ int main(int count, char **words) {
   neap_options options = NEAP_OPTIONS_INIT;
   options.unhooked = true;
   neap_vm *vm;
-  bool failed = neap_open(&options, &vm) || neap_register(vm, "start_trace", start, words[3], 0) ||
+  if (neap_open(&options, &vm) != NEAP_OK) return EXIT_FAILURE;
+  sampler_open(vm); // as --trace does
+  bool failed = neap_register(vm, "start_trace", start, words[3], 0) ||
                 neap_register(vm, "stop_trace", stop, NULL, 0) ||
                 neap_with_lua(vm, define_arg, (void *)(words + 1)) || neap_run_file(vm, words[1]);
   if (failed) fprintf(stderr, "%s\n", neap_error(vm));
+  sampler_close();
   neap_close(vm);
   return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 }

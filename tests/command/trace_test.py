@@ -81,17 +81,19 @@ def test_the_collector_allocation_and_libraries_are_named(tmp_path):
     code = """local keep = {}; for i = 1, 20000 do keep[i] = {} end
     local m = np.eval(np.random.uniform({ 400, 400 }))
     for _ = 1, 20 do np.eval(np.ones(1000000) * m:sum()) end
-    np.eval(m:matmul(m))"""
+    np.eval(m:matmul(m))
+    np.eval(np.linalg.det(m[{ { 1, 20 }, { 1, 20 } }]))"""
     trace, _ = traced(tmp_path, code, "--jit", "never")
     assert {s["name"] for s in trace.parts} >= {"minor collection", "allocate"}
     assert [s["name"] for s in trace.spans("load", "a.lua:4")] == ["OpenBLAS"]
     assert [s["args"]["tier"] for s in trace.spans("kernel", "a.lua:4")] == ["OpenBLAS"]
+    assert [s["name"] for s in trace.spans("load", "a.lua:5")] == ["LAPACK"]
+    assert "LAPACK" in {s["args"]["tier"] for s in trace.spans("kernel", "a.lua:5")}
 
 
 @pytest.mark.parametrize(
     ("ending", "status"),
-    [("error 'no'", 1), ("np.zeros(3)[np.array { 9 }]:item()", 1), ("os.exit(3)", 3)]
-    + [("np.on('cpu', os.exit, 0, true)", 0), ("while true do end", 1), ("end", 1)],
+    [("error 'no'", 1), ("np.zeros(3)[np.array { 9 }]:item()", 1), ("os.exit(3)", 3), ("np.on('cpu', os.exit, 0, true)", 0), ("while true do end", 1), ("end", 1)],
 )
 def test_any_ending_leaves_a_whole_trace(tmp_path, ending, status):
     flags = ["--time-limit", 0.5] if "while" in ending else []
@@ -103,12 +105,11 @@ def test_any_ending_leaves_a_whole_trace(tmp_path, ending, status):
 def test_a_signal_leaves_a_valid_trace(tmp_path, number):
     code = """local stop = os.clock() + 0.3; while os.clock() < stop do end
     print "ready"; io.flush(); while true do end"""
-    command = [NEAP, "--profile", "--trace", tmp_path / "trace.json", "-e", code]
+    command = ["env", "--default-signal=INT", NEAP, "--profile", "--trace", tmp_path / "trace.json", "-e", code]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as process:
         process.stdout.readline()
         process.send_signal(number)
@@ -157,7 +158,7 @@ def test_a_long_run_merges_its_spans_and_loses_no_kernel(tmp_path):
 
 def test_onednn_names_its_preparation_and_reorders(tmp_path):
     code = """local f32 = { dtype = "float32" }
-    local x, w = np.eval(np.random.normal({ 8, 32, 48, 48 }, f32), np.random.normal({ 32, 32, 3, 3 }, f32))
+    local x, w = np.ones({ 8, 32, 48, 48 }, f32), np.ones({ 32, 32, 3, 3 }, f32)
     np.eval(np.nn.conv2d(x, w))"""
     trace, _ = traced(tmp_path, code, "--jit", "never")
     parts = {s["name"] for s in trace.parts if s["args"]["where"] == "a.lua:3"}
