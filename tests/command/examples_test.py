@@ -10,8 +10,8 @@ from harness.command import ROOT, neap
 
 def table(name, columns):
     """The lines of an example's output that are this many numbers, as columns."""
-    done = neap(ROOT / f"scripts/examples/{name}.lua")
-    assert (done.returncode, done.stderr) == (0, "")
+    done = neap("--profile", ROOT / f"scripts/examples/{name}.lua")
+    assert (done.returncode, done.stderr.endswith("\nno advice\n")) == (0, True), done.stderr
     pattern = rf"( +-?\d[-+.e\d]*){{{columns}}}"
     rows = [line.split() for line in done.stdout.splitlines() if re.fullmatch(pattern, " " + line)]
     assert len(rows) >= 5, done.stdout

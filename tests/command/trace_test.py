@@ -93,7 +93,14 @@ def test_the_collector_allocation_and_libraries_are_named(tmp_path):
 
 @pytest.mark.parametrize(
     ("ending", "status"),
-    [("error 'no'", 1), ("np.zeros(3)[np.array { 9 }]:item()", 1), ("os.exit(3)", 3), ("np.on('cpu', os.exit, 0, true)", 0), ("while true do end", 1), ("end", 1)],
+    [
+        ("error 'no'", 1),
+        ("np.zeros(3)[np.array { 9 }]:item()", 1),
+        ("os.exit(3)", 3),
+        ("np.on('cpu', os.exit, 0, true)", 0),
+        ("while true do end", 1),
+        ("end", 1),
+    ],
 )
 def test_any_ending_leaves_a_whole_trace(tmp_path, ending, status):
     flags = ["--time-limit", 0.5] if "while" in ending else []
@@ -105,7 +112,16 @@ def test_any_ending_leaves_a_whole_trace(tmp_path, ending, status):
 def test_a_signal_leaves_a_valid_trace(tmp_path, number):
     code = """local stop = os.clock() + 0.3; while os.clock() < stop do end
     print "ready"; io.flush(); while true do end"""
-    command = ["env", "--default-signal=INT", NEAP, "--profile", "--trace", tmp_path / "trace.json", "-e", code]
+    command = [
+        "env",
+        "--default-signal=INT",
+        NEAP,
+        "--profile",
+        "--trace",
+        tmp_path / "trace.json",
+        "-e",
+        code,
+    ]
     with subprocess.Popen(
         command,
         stdout=subprocess.PIPE,
