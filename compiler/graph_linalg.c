@@ -1,6 +1,8 @@
 // Linear algebra, as routines of the graph.
 #include "compiler/graph_builder.h"
 
+#include "base/memory.h"
+
 static int add_whole_batch(builder *b, int operand, const shape *result) {
   shape from = type_at(b, operand).shape, to = *result;
   to.sizes[to.rank - 1] = from.sizes[from.rank - 1];
@@ -21,7 +23,7 @@ int add_linalg(builder *b, const instruction *in, int *operands, value v) {
   batch.rank -= 2;
   linalg_call call = {in->op, in->attribute_count ? (factorisation)in->attributes[0] : 0,
                       a.sizes[a.rank - 2], a.sizes[a.rank - 1],
-                      .size = value_count(&v) / shape_count(&batch)};
+                      .size = value_count(&v) / MAX(shape_count(&batch), 1)};
   if (in->op == OP_FACTOR) {
     locate_factor(&call, (int)in->attributes[1]);
     operands++;

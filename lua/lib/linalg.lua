@@ -1,7 +1,8 @@
 -- Linear algebra past norms. As NumPy does, it computes in float64 and rounds once.
 
----@type table, neap.Core
-local np, core = ...
+local np = ...
+---@class neap.Core
+local core = select(2, ...)
 
 ---`a`, or an error of this rule where `ok` is false. Unlike `core.checked`, it lets gradients by.
 ---@param a neap.Array of floats
@@ -45,7 +46,7 @@ end
 ---@param ... neap.Array
 ---@return neap.Array ...
 local function results(dtype, rule, a, ...)
-  a = np.astype(core.guarded(a, ~np.isnan(a), rule), dtype)
+  a = np.astype(core.guarded(a, np.eq(a, a), rule), dtype)
   if select("#", ...) == 0 then return a end
   return a, results(dtype, rule, ...)
 end
@@ -137,8 +138,8 @@ local function lstsq(a, b, ...)
       core.list_text(matrix.shape), core.list_text(core.array(b).shape))
   end
   local eps = np.finfo(dtype == "float64" and dtype or "float32").eps
-  rcond = rcond == nil and np.maximum(core.count(matrix, -1), core.count(matrix, -2)) * eps
-    or core.finite(rcond, "rcond") < 0 and eps or rcond
+  local longest = np.maximum(core.count(matrix, { -1 }), core.count(matrix, { -2 }))
+  rcond = rcond == nil and longest * eps or core.finite(rcond, "rcond") < 0 and eps or rcond
   local counts = np.gt(s, s[{ "...", { 1, 1 } }] * rcond)
   local along = np.matmul(transposed(u), sides) / np.expand_dims(np.where(counts, s, np.inf), -1)
   local x = np.matmul(transposed(vh), along)

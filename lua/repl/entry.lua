@@ -51,8 +51,8 @@ local function rewritten(source, statements, shown)
     local to = last.at + #last.text - 1
     if statement.at == shown then
       -- The call has the entry's frame beneath it, so a read there names the entry's line.
-      table.insert(parts, ("%s;__repl_show(%s)"):format(source:sub(from, shown - 1),
-        source:sub(shown, to)))
+      table.insert(parts, ("%s;__repl_show(%s)"):format(source:sub(from, statement.at - 1),
+        source:sub(statement.at, to)))
     else
       table.insert(parts, source:sub(from, to) .. keeping(statement))
     end

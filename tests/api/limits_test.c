@@ -9,8 +9,8 @@ static const char *const endless[] = {
     "while true do pcall(function() while true do end end) end",
     "local function f() xpcall(f, f) return f() end f()",
     "while true do coroutine.resume(coroutine.create(function() while true do end end)) end",
-    "local function f() while true do end end\n"
-    "coroutine.wrap(function() local _ <close> = setmetatable({}, { __close = f }); f() end)()",
+    ("local function f() while true do end end\n"
+     "coroutine.wrap(function() local _ <close> = setmetatable({}, { __close = f }); f() end)()"),
     "local x = np.ones(1000) while true do pcall(function() x = np.eval(x * 1.5) end) end",
     "local x = np.range(1, 1e6) pcall(np.eval, (x:reshape { -1, 1 } % x):sum())",
     "error(setmetatable({}, { __tostring = function() while true do end end }))"};

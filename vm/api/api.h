@@ -74,6 +74,9 @@ neap_status api_fail(neap_vm *host, neap_status status, const char *message, siz
 neap_status api_fail_with(neap_vm *host, const error_info *error);
 neap_status api_refuse(neap_vm *host, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
+#ifdef __clang_analyzer__ // which looks at one file at a time
+#define api_refuse(...) (api_refuse(__VA_ARGS__), NEAP_ERROR_ARGUMENT)
+#endif
 void api_forget_error(neap_vm *host);
 // Refuses a VM that is NULL or closed.
 neap_status api_check(neap_vm *host, const char *function);
@@ -104,8 +107,13 @@ node *api_lend(neap_array *array);
 node *api_detach(neap_array *array);
 bool api_end_loans(neap_vm *host, int count); // down to this many
 
-neap_status api_begin_read(api_call *call, neap_array *array, bool has_output,
-                           const char *function);
+static inline neap_status api_begin_read(api_call *call, neap_array *a, bool has_output,
+                                         const char *function) {
+  if (!a) return api_refuse(NULL, "%s: the array is NULL", function);
+  if (!has_output) return api_refuse(a->host, "%s: the place for the result is NULL", function);
+  return api_begin(call, a->host, function);
+}
+
 // Gives the elements, which then stay where and as they are.
 bool api_pin(neap_array *array, const void **data);
 

@@ -77,7 +77,7 @@ node *api_new_node(vm *vm, const array_type *type, void **data) {
 static node *copied_node(vm *vm, const array_type *type, const void *data) {
   void *copy = NULL;
   node *n = api_new_node(vm, type, &copy);
-  if (n && node_bytes(n)) memcpy(copy, data, node_bytes(n));
+  if (n && copy && node_bytes(n)) memcpy(copy, data, node_bytes(n));
   return n;
 }
 
@@ -271,12 +271,6 @@ bool api_pin(neap_array *a, const void **data) {
   if (!a->pinned) return true;
   *data = a->pinned->copies[DEVICE_HOST];
   return transfer_buffer(a->host->vm, a->pinned, DEVICE_HOST, (boundary){REASON_READ});
-}
-
-neap_status api_begin_read(api_call *call, neap_array *a, bool has_output, const char *function) {
-  if (!a) return api_refuse(NULL, "%s: the array is NULL", function);
-  if (!has_output) return api_refuse(a->host, "%s: the place for the result is NULL", function);
-  return api_begin(call, a->host, function);
 }
 
 neap_status neap_array_read(neap_array *a, void *out, size_t bytes) {

@@ -43,7 +43,7 @@ neap_status api_fail_with(neap_vm *host, const error_info *error) {
   return api_fail(host, api_status_of(error->code), error->message, strlen(error->message));
 }
 
-neap_status api_refuse(neap_vm *host, const char *format, ...) {
+neap_status(api_refuse)(neap_vm *host, const char *format, ...) {
   error_info error;
   va_list arguments;
   va_start(arguments, format);
