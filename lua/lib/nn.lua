@@ -7,6 +7,7 @@ local core = select(2, ...)
 
 local KEEP = { keepdims = true }
 local REDUCTIONS = { "mean", "sum", "none" }
+local STEP_ROWS, MOST_STEPS = 128, 8 -- of causal attention
 
 np.nn = {}
 
@@ -23,7 +24,7 @@ end
 ---@param b any
 ---@return boolean
 function core.sizes_differ(a, b)
-  return a ~= b and type(a) == "number" and type(b) == "number"
+  return a ~= b and not core.is_free(a) and not core.is_free(b)
 end
 
 ---An operand that must have at least this many axes.
@@ -272,6 +273,47 @@ local function attention_weights(scores)
   return e * (1 / np.where(is_blind, 1, np.sum(e, -1, KEEP)))
 end
 
+---@param q neap.Array
+---@param k neap.Array
+---@param v neap.Array
+---@param scale neap.Array
+---@param is_causal boolean
+---@param mask? any
+---@return neap.Array
+local function attend(q, k, v, scale, is_causal, mask)
+  local scores = np.matmul(q, np.swapaxes(k, -1, -2)) * scale
+  if mask ~= nil then scores = masked(scores, mask) end
+  if is_causal then scores = np.where(causal_mask(scores), scores, -math.huge) end
+  return np.matmul(attention_weights(scores), v)
+end
+
+---Whether a causal mask would hide enough scores to be worth stepping round.
+---@param q neap.Array
+---@param k neap.Array
+---@return boolean
+local function is_large_triangle(q, k)
+  local queries, keys = q.shape[q.ndim - 1], k.shape[k.ndim - 1]
+  if core.is_free(queries) or core.is_free(keys) then return false end
+  return queries >= 2 * STEP_ROWS and queries <= keys and keys <= 2 * queries
+end
+
+---Causal attention for a few runs of queries, each with only the keys that its last one sees.
+---@param q neap.Array
+---@param k neap.Array
+---@param v neap.Array
+---@param scale neap.Array
+---@return neap.Array
+local function attend_in_steps(q, k, v, scale)
+  local queries, steps = q.shape[q.ndim - 1], {}
+  local rows = STEP_ROWS * ((queries - 1) // (STEP_ROWS * MOST_STEPS) + 1)
+  for first = 1, queries, rows do
+    local last = math.min(first + rows - 1, queries)
+    local seen = { "...", { 1, last - queries - 1 }, {} }
+    steps[#steps + 1] = attend(q[{ "...", { first, last }, {} }], k[seen], v[seen], scale, true)
+  end
+  return np.concatenate(steps, -2)
+end
+
 core.define_nn("attention", 4, function(q, k, v, options)
   options = core.options(options, { "causal", "mask", "scale" })
   q, k, v = with_axes(q, "q", 2), with_axes(k, "k", 2), with_axes(v, "v", 2)
@@ -286,10 +328,10 @@ core.define_nn("attention", 4, function(q, k, v, options)
   local function wide(a) return np.astype(core.coerce(a, dtype), working) end
   local scale = core.numeric(options.scale, "scale", 0)
   if options.scale == nil then scale = 1 / np.sqrt(np.maximum(core.count(q, { q.ndim }), 1)) end
-  local scores = np.matmul(wide(q), np.swapaxes(wide(k), -1, -2)) * core.coerce(scale, working)
-  if options.mask ~= nil then scores = masked(scores, options.mask) end
-  if core.flag(options.causal, "causal", false) then
-    scores = np.where(causal_mask(scores), scores, -math.huge)
+  q, k, v, scale = wide(q), wide(k), wide(v), core.coerce(scale, working)
+  local is_causal = core.flag(options.causal, "causal", false)
+  if is_causal and options.mask == nil and is_large_triangle(q, k) then
+    return np.astype(attend_in_steps(q, k, v, scale), dtype)
   end
-  return np.astype(np.matmul(attention_weights(scores), wide(v)), dtype)
+  return np.astype(attend(q, k, v, scale, is_causal, options.mask), dtype)
 end)

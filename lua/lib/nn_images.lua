@@ -159,7 +159,7 @@ local function read_pools(x, size, options)
     end
     pool.overhang = rounds_up and overhang(pool, length) or 0
     local shortest = math.max(span - 2 * padding[i] - pool.overhang, 1)
-    if type(length) == "number" and length < shortest then
+    if not core.is_free(length) and length < shortest then
       core.fail("a window of %s %d does not fit shape %s with padding %d", AXIS_NAMES[i], span,
         core.list_text(x.shape), padding[i])
     end
