@@ -194,25 +194,26 @@ static node *fit_values(vm *vm, node *values, const node *place) {
   return record_reshape(vm, values, &trimmed);
 }
 
+static node *with_trailing_axes(vm *vm, node *a, int count) {
+  for (int i = 0; a && i < count; i++) a = record_unary(vm, OP_EXPAND, a, node_rank(a));
+  return a;
+}
+
 // Also indexes each axis that comes before an indexed one, by all of its places. That picks the
 // same elements in the same order, with no axis moved.
 static selection with_leading_axes(vm *vm, const node *view, const selection *s) {
   selection all = *s;
   all.array_count = 32 - __builtin_clz(s->indexed);
   all.indexed = (1U << all.array_count) - 1;
-  int added = all.array_count - s->array_count;
-  for (int axis = 0, given = 0; axis < all.array_count; axis++) {
-    bool is_given = s->indexed >> axis & 1;
-    node *array = s->arrays[given];
-    if (!is_given) {
-      node *places = record(vm, OP_IOTA, NULL, 0, &node_shape(view)->sizes[axis], 1);
-      array = record_elementwise(vm, OP_ADD,
-                                 (node *[]){places, record_number(vm, DTYPE_INT64, 1, true)});
+  int added = all.array_count - s->array_count, left = added;
+  for (int axis = 0, given = 0; given < s->array_count; axis++) {
+    if (s->indexed >> axis & 1) {
+      all.arrays[axis] = with_trailing_axes(vm, s->arrays[given++], added);
+      continue;
     }
-    for (int after = is_given ? added : added - 1 - (axis - given); array && after > 0; after--)
-      array = record_unary(vm, OP_EXPAND, array, node_rank(array));
-    all.arrays[axis] = array;
-    given += is_given;
+    node *terms[] = {record(vm, OP_IOTA, NULL, 0, &node_shape(view)->sizes[axis], 1),
+                     record_number(vm, DTYPE_INT64, 1, true)};
+    all.arrays[axis] = with_trailing_axes(vm, record_elementwise(vm, OP_ADD, terms), --left);
   }
   return all;
 }
