@@ -1,12 +1,14 @@
 // Opening the libraries.
 #include "backends/cpu/libraries.h"
 
+#include "backends/cpu/gemm.h"
 #include "backends/cpu/matvec.h"
 #include "backends/module.h"
 #include "base/memory.h"
 
 static const char *const library_names[LIBRARY_COUNT] = {"dnnl", "blas"};
-static const char *const library_titles[LIBRARY_COUNT] = {"oneDNN", "OpenBLAS", "routine"};
+static const char *const library_titles[LIBRARY_COUNT] = {"oneDNN", "OpenBLAS", "routine",
+                                                          "routine"};
 
 struct cpu_libraries {
   library items[LIBRARY_COUNT];
@@ -19,9 +21,9 @@ const library *cpu_library(cpu_libraries **libraries, library_id id, error_info 
     return NULL;
   }
   library *library = &(*libraries)->items[id];
-  if (!library->state && id == LIBRARY_MATVEC) {
-    library->module = &matvec_module;
-    library->state = matvec_module.open(error);
+  if (!library->state && id >= LIBRARY_MATVEC) {
+    library->module = id == LIBRARY_GEMM ? &gemm_module : &matvec_module;
+    library->state = library->module->open(error);
   } else if (!library->state) {
     trace_activity previous = trace_begin(trace_of_step, TRACE_LOAD, library_titles[id]);
     if (!library->module) library->module = module_load(library_names[id], error);

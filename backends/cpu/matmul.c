@@ -4,6 +4,7 @@
 // threading or faster, since it needs no barriers, and it spreads a batch of small products too.
 #include "backends/cpu/matmul.h"
 
+#include "backends/cpu/gemm.h"
 #include "backends/cpu/instruction_set.h"
 #include "backends/cpu/matvec.h"
 #include "base/float_mode.h"
@@ -44,6 +45,7 @@ static library_id library_for(const matrix_product *p) {
   bool favours_blas = p->m * p->n * p->k >= LARGE_PRODUCT && __builtin_cpu_is("amd") &&
                       !__builtin_cpu_supports("avx512f");
   if (p->dtype == DTYPE_FLOAT32 && !favours_blas) return LIBRARY_DNNL;
+  if (favours_blas && gemm_suits(p)) return LIBRARY_GEMM;
 #endif
   return LIBRARY_BLAS;
 }

@@ -140,6 +140,18 @@ static void one_deep_product_is_shared_along_its_inner_size(void **state) {
   cpu_libraries_close(t.libraries);
 }
 
+static void large_products_end_in_part_of_a_tile(void **state) {
+  (void)state;
+  static const int64_t sizes[][3] = {{271, 485, 517}, {25, 2601, 1033}};
+  tester t = {.seed = 5};
+  for (int i = 0; i < 6; i++) {
+    const int64_t *size = sizes[i % COUNT_OF(sizes)];
+    matmul_call call = {DTYPE_FLOAT32, {0}, size[0], size[1], size[2]};
+    assert_true(is_right(&t, call, false, 1 + i / 2));
+  }
+  cpu_libraries_close(t.libraries);
+}
+
 static void the_callers_thread_count_is_kept(void **state) {
   (void)state;
   tester t = {.seed = 3};
@@ -163,6 +175,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(products_are_right_from_two_devices_at_once),
       cmocka_unit_test(one_deep_product_is_shared_along_its_inner_size),
+      cmocka_unit_test(large_products_end_in_part_of_a_tile),
       cmocka_unit_test(the_callers_thread_count_is_kept),
       cmocka_unit_test(a_missing_module_is_named),
   };
