@@ -9,6 +9,7 @@ project(neap VERSION 0.1.0 LANGUAGES C
 
 option(NEAP_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(NEAP_SANITIZE_THREADS "Build with ThreadSanitizer" OFF)
+option(NEAP_FUZZ "Instrument for libFuzzer, which needs clang, and build tests/fuzz" OFF)
 option(BUILD_TESTING "Build the tests, which need cmocka" ON)
 option(NEAP_CUDA "Build the CUDA backend, if a toolkit of version 12.8 or later is found" ON)
 option(NEAP_MPI "Build np.dist's module, if Open MPI is found" ON)
@@ -93,6 +94,13 @@ target_link_libraries(bench_launch PRIVATE neap_vm)
 add_executable(bench_machine EXCLUDE_FROM_ALL scripts/benchmarks/machine.c)
 target_compile_options(bench_machine PRIVATE -march=native -ffp-contract=fast)
 target_link_libraries(bench_machine PRIVATE OpenMP::OpenMP_C)
+
+if(NEAP_FUZZ)
+  add_executable(fuzz_program tests/fuzz/program.c)
+  target_link_libraries(fuzz_program PRIVATE neap_api)
+  target_link_options(fuzz_program PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzz_program neap-blas neap-dnnl)
+endif()
 
 include(cmake/install.cmake)
 

@@ -72,6 +72,17 @@ typedef struct {
   scalar value;
 } launch_fault;
 
+// A launch on the host that costs one call each time that it is made: `run(arguments)`. It is good
+// until the device is next used in any other way.
+typedef struct {
+  void (*run)(void *arguments); // NULL if the launch cannot be repeated so, or is not worth it
+  void *arguments;
+  const int64_t *failed; // not 0 once a check has failed
+  int origin_count;
+  int64_t *origins;   // which the caller may move on, as it may change the uniforms that it gave
+  const int *sources; // for each, the kernel's access that it moves with
+} repeated_launch;
+
 // `sizes` elements of two buffers that have one layout. Strides are positive, and descend.
 typedef struct {
   int element_size;
@@ -120,6 +131,10 @@ struct backend {
   // Words that both the host and kernels can reach at this address, until the device is closed.
   status_word *(*allocate_statuses)(device *device, int count, error_info *error);
   void (*end_trace)(device *device); // waits, and adds the work that the trace still lacks
+
+  // Only for the host, and for a task that has been launched. It is likely to run `times` more.
+  bool (*repeat)(device *device, task *task, const launch_arguments *arguments, int64_t times,
+                 repeated_launch *result, error_info *error);
 };
 
 extern const backend cpu_backend;

@@ -26,6 +26,12 @@ if(NEAP_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(NEAP_FUZZ) # with NEAP_SANITIZE; only the layers that decide anything report their coverage
+  add_compile_options(-Wno-pass-failed) # an instrumented loop does not vectorise
+  add_compile_options(
+    $<$<IN_LIST:$<TARGET_PROPERTY:NAME>,neap_compiler$<SEMICOLON>neap_vm$<SEMICOLON>neap_backends>:-fsanitize=fuzzer-no-link>)
+endif()
+
 if(NEAP_SANITIZE_THREADS)
   add_compile_options(-O1 -fsanitize=thread)
   add_link_options(-fsanitize=thread)

@@ -20,7 +20,8 @@
   X(FINITE, "finite", "a matrix or vector to solve, fit or factorise holds NaN or an infinity") \
   X(SINGULAR, "singular", "the matrix is singular")                                             \
   X(DEFINITE, "definite", "the matrix is not positive definite")                                \
-  X(FACTORS, "factors", "the factorisation overflowed, or did not converge")
+  X(FACTORS, "factors", "the factorisation overflowed, or did not converge")                    \
+  X(FREE_TOTAL, "free total", "the lengths add up to %s, which is not the count of rows")
 
 typedef enum {
 #define X(id, name, message) CHECK_##id,

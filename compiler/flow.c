@@ -105,8 +105,7 @@ static stage walk_branch(const walker *w, const term *t) {
 static stage walk_loop(const walker *w, const term *t) {
   flow_builder *f = w->f;
   const control *c = t->control;
-  stage s = {STAGE_LOOP, .site = t->site, .predicate = -1, .length = c->length,
-             .number = f->flow.loop_count++};
+  stage s = {STAGE_LOOP, .site = t->site, .predicate = -1, .length = c->length};
   term_list *outliving = &f->outliving[f->loops++];
   *outliving = (term_list){0};
   s.blocks[0] = walk_block(w, c->blocks[0]);

@@ -49,7 +49,6 @@ struct stage {
   move_list moves; // all at once. Those of a loop put a row in its stack, after each step
   int predicate;   // a register; or -1 for a loop of `length` steps
   int64_t length;
-  int number;           // among the flow's loops
   stage_list blocks[2]; // a loop has one, which ends by moving its carries
 };
 
@@ -57,7 +56,7 @@ typedef struct {
   VEC(register_info) registers; // the arguments are the first
   stage_list stages;
   register_list results;
-  int segment_count, loop_count, most_moves;
+  int segment_count, most_moves;
   const site *crossing; // of something that np.no_transfers forbids, or NULL
 } flow;
 

@@ -27,6 +27,7 @@ NEAP_API const char *neap_version(void);
 
 typedef struct neap_vm neap_vm;
 typedef struct neap_array neap_array;
+typedef struct neap_program neap_program;
 
 struct lua_State;
 struct DLManagedTensorVersioned;
@@ -162,6 +163,30 @@ NEAP_API neap_status neap_array_from_dlpack(neap_vm *vm, struct DLManagedTensorV
  * before or after the array is freed or the VM closed. */
 NEAP_API neap_status neap_array_to_dlpack(neap_array *array,
                                           struct DLManagedTensorVersioned **tensor);
+
+/* ---- Programs ---- */
+
+/* Each loads and verifies a .nbc file, from a path or from bytes that are not kept. Nothing here
+ * makes a Lua state. */
+NEAP_API neap_status neap_program_load(neap_vm *vm, const char *path, neap_program **program);
+NEAP_API neap_status neap_program_read(neap_vm *vm, const void *bytes, size_t size,
+                                       neap_program **program);
+NEAP_API void neap_program_free(neap_program *program);
+
+/* These count arrays. Those in a table come in the order of its keys: integers, then strings by
+ * their bytes. For NULL they give -1. */
+NEAP_API int neap_program_argument_count(const neap_program *program);
+NEAP_API int neap_program_result_count(const neap_program *program);
+
+/* Gives an argument's rank, or -1 if there is no such argument. `shape` has room for NEAP_MAX_RANK
+ * sizes, and a free one is -1. `dtype` and `shape` may be NULL. */
+NEAP_API int neap_program_argument(const neap_program *program, int index, neap_dtype *dtype,
+                                   int64_t *shape);
+
+/* Runs the program where its arguments live. Its first `result_count` results are computed, and
+ * become arrays for the caller to free. A number takes the dtype that the program wants. */
+NEAP_API neap_status neap_program_run(neap_program *program, neap_array *const *arguments,
+                                      int argument_count, neap_array **results, int result_count);
 
 /* ---- Scripts ---- */
 

@@ -1,4 +1,5 @@
 // The neap command: its start and its end.
+#include "lua/command/programs.h"
 #include "lua/command/run.h"
 #include "vm/devices.h"
 
@@ -37,6 +38,8 @@ int main(int count, char **words) {
   case COMMAND_HELP: fputs(command_usage, stdout); return EXIT_SUCCESS;
   case COMMAND_VERSION: printf("neap %s\n", neap_version()); return EXIT_SUCCESS;
   case COMMAND_DEVICES: devices_list(true, print_device, NULL); return EXIT_SUCCESS;
+  case COMMAND_CACHE:
+  case COMMAND_CLEAR_CACHE: return command_cache(&command);
   default: return command_run(&command);
   }
 }

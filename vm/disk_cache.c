@@ -13,6 +13,7 @@
 #include "vm/replace.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -183,18 +184,22 @@ static int newest_first(const void *left, const void *right) {
   return (int)(b.tv_nsec - a.tv_nsec);
 }
 
-static void trim(int folder) {
-  int second = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-  if (second < 0) return;
-  DIR *files = fdopendir(second);
-  if (!files) {
-    close(second);
-    return;
-  }
+static listing list_folder(int folder) {
   listing entries = {0};
+  int second = openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  DIR *files = second < 0 ? NULL : fdopendir(second);
+  if (!files) {
+    if (second >= 0) close(second);
+    return entries;
+  }
   for (const struct dirent *file; (file = readdir(files));)
     list_file(folder, file->d_name, &entries);
   closedir(files);
+  return entries;
+}
+
+static void trim(int folder) {
+  listing entries = list_folder(folder);
   if (entries.count)
     qsort(entries.items, (size_t)entries.count, sizeof *entries.items, newest_first);
   size_t total = 0;
@@ -221,4 +226,26 @@ void disk_cache_store(disk_cache *cache, digest key, const void *bytes, size_t s
   replace_private_file(folder, name_of(identity).text, parts, COUNT_OF(parts));
   if (is_turn_to_trim(seal, size)) trim(folder);
   close(folder);
+}
+
+bool disk_cache_survey(disk_cache *cache, bool clears, disk_cache_usage *usage, error_info *error) {
+  if (!cache->folder.length)
+    return error_set(error, ERROR_INVALID, "there is no cache: set NEAP_CACHE_DIR or HOME");
+  *usage = (disk_cache_usage){cache->folder.data};
+  errno = 0;
+  int folder = open_folder(cache), failure = 0;
+  if (folder < 0)
+    return errno == ENOENT ||
+           error_set(error, ERROR_SYSTEM, "the cache '%s' is not used: %s", usage->folder,
+                     errno ? strerror(errno) : "another user owns it or can write to it");
+  listing entries = list_folder(folder);
+  VEC_EACH (entry, entries) {
+    usage->entries++;
+    usage->bytes += entry->footprint;
+    if (clears && unlinkat(folder, entry->name.text, 0) != 0 && errno != ENOENT) failure = errno;
+  }
+  VEC_FREE(entries);
+  close(folder);
+  return !failure || error_set(error, ERROR_SYSTEM, "cannot clear the cache '%s': %s",
+                               usage->folder, strerror(failure));
 }

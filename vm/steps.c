@@ -87,7 +87,7 @@ static bool allocate_outputs(plan_run *x, const plan_step *step) {
   return true;
 }
 
-static void bind_arguments(const plan_run *x, const kernel *k, int device) {
+void steps_bind(const plan_run *x, const kernel *k, int device) {
   for (int i = 0; i < k->accesses.count; i++) {
     const kernel_access *access = &k->accesses.items[i];
     x->origins[i] = access->slot < 0 || access->carried ? position_of(x, access)
@@ -106,7 +106,7 @@ static bool launch(plan_run *x, const kernel *k, int device_id) {
   int queued_checks = device_id == DEVICE_HOST ? 0 : k->checks.count;
   status_word **statuses = (status_word **)vm->pointers.items + x->plan->most_accesses;
   for (int i = 0; i < queued_checks; i++) statuses[i] = doubt_status(x->next_check[i]);
-  bind_arguments(x, k, device_id);
+  steps_bind(x, k, device_id);
   launch_arguments arguments = {x->origins, (const void **)vm->pointers.items, x->uniforms,
                                 statuses, x->overwrites ? NULL : &vm->stop};
   launch_fault fault;

@@ -32,6 +32,9 @@ boundary steps_boundary(const plan_run *run, const plan_step *step, int output);
 bool steps_begin(plan_run *run, const cached_plan *plan);
 bool steps_run(plan_run *run, const plan_step *step);
 
+// Fills in `origins` and `uniforms` for one kernel, whose slots all have buffers.
+void steps_bind(const plan_run *run, const kernel *k, int device);
+
 // Call for every step, whether or not it ran, once its results have been taken.
 static inline void steps_finish(const plan_run *run, const plan_step *step) {
   VEC_EACH (slot, step->finished) buffer_release(run->vm, run->slots[*slot].buffer);

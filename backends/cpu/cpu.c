@@ -185,6 +185,6 @@ static bool print_source(device *d, task *t, text *out, error_info *error) {
   return code_print(&t->schedule, out, error);
 }
 
-const backend cpu_backend = {count_cpus, describe,    open_cpu,    close_cpu,  allocate,
-                             release,    copy,        prepare,     cpu_launch, discard,
-                             matmul,     run_routine, print_source};
+const backend cpu_backend = {count_cpus, describe,    open_cpu,     close_cpu,           allocate,
+                             release,    copy,        prepare,      cpu_launch,          discard,
+                             matmul,     run_routine, print_source, .repeat = cpu_repeat};

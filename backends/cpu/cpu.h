@@ -50,5 +50,7 @@ bool cpu_run_part(const task *task, compiled_kernel function, run_arguments *arg
 size_t cpu_tile_scratch(const schedule *s);
 
 division cpu_divide(const schedule *s, int threads);
+bool cpu_repeat(device *device, task *task, const launch_arguments *arguments, int64_t times,
+                repeated_launch *result, error_info *error);
 bool cpu_launch(device *device, task *task, const launch_arguments *arguments, launch_fault *fault,
                 error_info *error);

@@ -215,3 +215,22 @@ bool cpu_launch(device *d, task *t, const launch_arguments *arguments, launch_fa
   *fault = t->arguments.fault;
   return error_set(error, ERROR_INDEX, "an index is out of range");
 }
+
+// Each launch that it replaces also costs the time to get there, so that counts towards compiling.
+bool cpu_repeat(device *d, task *t, const launch_arguments *arguments, int64_t times,
+                repeated_launch *result, error_info *error) {
+  enum { LAUNCH_TIME = 100, MOST_TIMES = 1 << 20 };
+  const cpu *self = (cpu *)d;
+  const schedule *s = &t->schedule;
+  *result = (repeated_launch){0};
+  if (t->division.threads > 1 || kernel_has_segments(s->kernel) || s->tile.rows != s->tile.columns)
+    return true;
+  if (!t->code->function)
+    t->code->interpreted += (t->interpreter_time + LAUNCH_TIME) * (uint64_t)MIN(times, MOST_TIMES);
+  compiled_kernel function;
+  if (!choose_tier(self, t, &function, error)) return false;
+  bind(self, t, arguments);
+  *result = (repeated_launch){(void (*)(void *))function, &t->arguments, &t->arguments.failed,
+                              s->kernel->accesses.count,  t->origins,    s->sources};
+  return true;
+}

@@ -16,7 +16,11 @@ const char command_usage[] =
     "usage: neap [options] script.lua [args]   run a script; - is standard input\n"
     "       neap [options] -e CODE             run CODE, with np as a global\n"
     "       neap [options] [-i script.lua]     the REPL, after running the script\n"
+    "       neap compile script.lua -o f.nbc   export the `fn, spec, ...` that it returns\n"
+    "       neap run f.nbc in.npy... [-o out]  run a program; out is a .npy or an .npz\n"
+    "       neap dis f.nbc                     list a program's instructions\n"
     "       neap devices                       list the devices\n"
+    "       neap cache [clear]                 describe or empty the kernel cache\n"
     "\n"
     "options, each with the variable that it overrides:\n"
     "  --device NAME            NEAP_DEVICE    cpu (the default), cuda, cuda:N or auto\n"
@@ -161,6 +165,76 @@ static bool parse_flag(parser *parser, const char *word) {
   return refuse_unknown(name, parser->error);
 }
 
+static bool is_flag(const char *word) { return word[0] == '-' && word[1] != '\0'; }
+
+// Options may be anywhere among the files, which are gathered in place.
+static bool gather_files(parser *parser) {
+  command *command = parser->command;
+  command->inputs = command->words + ++parser->next;
+  for (bool after_dashes = false; parser->next < command->count;) {
+    char *word = command->words[parser->next++];
+    if (after_dashes || !is_flag(word)) {
+      command->inputs[command->input_count++] = word;
+    } else if (!strcmp(word, "--")) {
+      after_dashes = true;
+    } else if (!strcmp(word, "-o")) {
+      if (command->output || parser->next == command->count)
+        return error_set(parser->error, ERROR_INVALID, "-o takes one file, once");
+      command->output = command->words[parser->next++];
+    } else if (!parse_flag(parser, word)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+static bool has_extension(const char *path, const char *extension) {
+  const char *own = strrchr(path, '.');
+  return own && !strcmp(own, extension);
+}
+
+static bool is_same_file(const char *first, const char *second) {
+  struct stat a, b;
+  return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
+         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+static const char *check_files(const command *c) {
+  if (c->kind == COMMAND_DISASSEMBLE)
+    return c->input_count == 1 && !c->output ? NULL : "dis takes one .nbc file";
+  if (c->kind == COMMAND_COMPILE)
+    return c->input_count != 1 || !c->output       ? "compile takes one script, and -o FILE"
+           : is_same_file(c->inputs[0], c->output) ? "-o would replace the script"
+                                                   : NULL;
+  if (!c->input_count) return "run takes a .nbc file, and then a .npy file for each argument";
+  return !c->output || has_extension(c->output, ".npy") || has_extension(c->output, ".npz")
+             ? NULL
+             : "-o takes a file that ends in .npy or .npz";
+}
+
+static bool parse_files(parser *parser, command_kind kind) {
+  command *command = parser->command;
+  if (!gather_files(parser)) return false;
+  if (command->kind != COMMAND_NONE) return true; // --help
+  command->kind = kind;
+  const char *fault = command->code || parser->given[FLAG_REPL]
+                          ? "-e and -i do not go with compile, run or dis"
+                          : check_files(command);
+  if (fault) return error_set(parser->error, ERROR_INVALID, "%s", fault);
+  command->script = (int)(command->inputs - command->words);
+  command->count = command->script + command->input_count--;
+  command->path = *command->inputs++;
+  return true;
+}
+
+static bool parse_cache(parser *parser) {
+  command *command = parser->command;
+  int left = command->count - parser->next - 1;
+  command->kind = left ? COMMAND_CLEAR_CACHE : COMMAND_CACHE;
+  return !left || (left == 1 && !strcmp(command->words[parser->next + 1], "clear")) ||
+         error_set(parser->error, ERROR_INVALID, "cache takes nothing, or the word clear");
+}
+
 // As in lua, "-" after "--" is a file's name, and so is a subcommand.
 static bool parse_script(parser *parser, bool after_dashes) {
   command *command = parser->command;
@@ -183,6 +257,10 @@ static bool parse_script(parser *parser, bool after_dashes) {
     return parser->next + 1 == command->count ||
            error_set(parser->error, ERROR_INVALID, "devices takes no arguments");
   }
+  if (!after_dashes && !strcmp(word, "cache")) return parse_cache(parser);
+  if (!after_dashes && !strcmp(word, "compile")) return parse_files(parser, COMMAND_COMPILE);
+  if (!after_dashes && !strcmp(word, "run")) return parse_files(parser, COMMAND_RUN);
+  if (!after_dashes && !strcmp(word, "dis")) return parse_files(parser, COMMAND_DISASSEMBLE);
   command->kind = COMMAND_SCRIPT;
   command->script = parser->next;
   command->path = after_dashes || strcmp(word, "-") != 0 ? word : NULL;
@@ -197,12 +275,6 @@ static bool check_variables(parser *parser) {
   return true;
 }
 
-static bool is_same_file(const char *first, const char *second) {
-  struct stat a, b;
-  return stat(first, &a) == 0 && stat(second, &b) == 0 && S_ISREG(a.st_mode) &&
-         a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 // `neap --trace script.lua` lacks a word, and must not empty the script.
 static bool choose_trace(const parser *parser) {
   command *command = parser->command;
@@ -210,17 +282,14 @@ static bool choose_trace(const parser *parser) {
   if (!parser->given[FLAG_TRACE]) command->trace = getenv(source);
   if (command->trace && !*command->trace) command->trace = NULL;
   if (!command->trace) return true;
-  const char *extension = strrchr(command->trace, '.');
   bool is_script =
-      (extension && !strcmp(extension, ".lua")) ||
+      has_extension(command->trace, ".lua") ||
       (command->script && is_same_file(command->trace, command->words[command->script]));
   return !is_script ||
          error_set(parser->error, ERROR_INVALID,
                    "%s takes a file to write, such as trace.json, and '%s' is a script", source,
                    command->trace);
 }
-
-static bool is_flag(const char *word) { return word[0] == '-' && word[1] != '\0'; }
 
 bool command_parse(command *command, int count, char **words, error_info *error) {
   *command = (struct command){.options = NEAP_OPTIONS_INIT, .words = words, .count = count};

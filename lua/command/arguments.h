@@ -9,6 +9,11 @@ typedef enum {
   COMMAND_HELP,
   COMMAND_VERSION,
   COMMAND_DEVICES,
+  COMMAND_CACHE,
+  COMMAND_CLEAR_CACHE,
+  COMMAND_COMPILE,
+  COMMAND_RUN,
+  COMMAND_DISASSEMBLE,
   COMMAND_SCRIPT,
   COMMAND_CODE,
   COMMAND_REPL
@@ -17,8 +22,11 @@ typedef enum {
 typedef struct command {
   command_kind kind;
   neap_options options;
-  const char *code;  // of -e
-  const char *path;  // of the script; NULL for standard input
+  const char *code;   // of -e
+  const char *path;   // of the script or the program; NULL for standard input
+  const char *output; // of -o, or NULL
+  char **inputs;      // of `run`
+  int input_count;
   const char *trace; // its file, or NULL
   bool profile;
   int64_t started; // on the trace's clock

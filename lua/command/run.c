@@ -3,6 +3,7 @@
 
 #include "backends/module.h"
 #include "lua/command/observe.h"
+#include "lua/command/programs.h"
 #include "lua/command/watchdog.h"
 #include "lua/repl/repl.h"
 #include "vm/dist/dist.h"
@@ -40,7 +41,18 @@ static void run_script(lua_State *L, const command *command) {
   int count = command->count - command->script - 1;
   luaL_checkstack(L, count, "too many arguments to the script");
   for (int i = 1; i <= count; i++) lua_pushstring(L, command->words[command->script + i]);
-  lua_call(L, count, 0);
+  lua_call(L, count, LUA_MULTRET);
+}
+
+static void compile_script(lua_State *L, const command *command) {
+  luaopen_neap(L);
+  lua_getfield(L, -1, "export");
+  int export = lua_gettop(L);
+  lua_pushstring(L, command->output);
+  run_script(L, command);
+  if (lua_gettop(L) < export + 2 || !lua_isfunction(L, export + 2))
+    luaL_error(L, "%s must end with `return fn, spec, ...`", command->path);
+  lua_call(L, lua_gettop(L) - export, 0);
 }
 
 static int start(lua_State *L) {
@@ -50,6 +62,8 @@ static int start(lua_State *L) {
     run_code(L, command->code);
   else if (command->kind == COMMAND_SCRIPT)
     run_script(L, command);
+  else if (command->kind == COMMAND_COMPILE)
+    compile_script(L, command);
   return 0;
 }
 
@@ -62,6 +76,15 @@ int command_fail(const char *message) {
 static neap_status call_watched(lua_CFunction function, void *argument) {
   watchdog_start();
   neap_status status = neap_with_lua(vm, function, argument);
+  watchdog_stop();
+  return status;
+}
+
+static neap_status run_watched(const command *command) {
+  if (command->kind != COMMAND_RUN && command->kind != COMMAND_DISASSEMBLE)
+    return call_watched(start, (void *)command);
+  watchdog_start();
+  neap_status status = command_run_program(vm, command);
   watchdog_stop();
   return status;
 }
@@ -90,7 +113,7 @@ int command_run(const command *command) {
   if (!options.sandbox) dist_join_by_exit();
   if (neap_open(&options, &vm) != NEAP_OK) return command_fail(neap_error(NULL));
   if (!observe_start(vm, command, &error)) return command_fail(error.message);
-  neap_status status = call_watched(start, (void *)command);
+  neap_status status = run_watched(command);
   observe_loading("exit");
   observe_check_signal();
   int exit_status = status != NEAP_OK               ? command_fail(neap_error(vm))

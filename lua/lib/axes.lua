@@ -49,7 +49,7 @@ end
 ---@param greatest integer
 ---@return neap.Dtype
 function core.index_dtype(greatest)
-  return greatest < 1 << 31 and "int32" or "int64"
+  return not core.is_free(greatest) and greatest < 1 << 31 and "int32" or "int64"
 end
 
 ---The indices 1 to `count`.

@@ -9,6 +9,7 @@ local core = select(2, ...)
 ---@return string
 function core.describe(value)
   if np.isarray(value) then return "an array" end
+  if core.is_free(value) then return "a free size, which serves only as a size in a shape" end
   local kind = type(value)
   if kind == "string" then return ("%q"):format(value) end
   if kind == "number" or kind == "boolean" or kind == "nil" then return tostring(value) end

@@ -175,8 +175,12 @@ end
 ---@return neap.Array
 local function range(first, last, ...)
   core.finite(first, "first")
-  core.finite(last, "last")
   local options = core.keywords({ "step", "dtype", "device" }, 1, ...)
+  if core.is_free(last) and math.type(first) == "integer" and first == 1 and not options.step then
+    local dtype = core.dtype(options.dtype, "int64")
+    return core.place(np.astype(core.iota(last --[[@as integer]]) + 1, dtype), options.device)
+  end
+  core.finite(last, "last")
   local step = range_step(options.step)
   local count
   if math.type(first) == "float" or math.type(step) == "float" then
@@ -200,6 +204,10 @@ local function arange(...)
   local options = core.keywords({ "start", "stop", "step", "dtype", "device" }, 3, ...)
   local start, stop = options.start, options.stop
   if stop == nil then start, stop = nil, start end
+  if core.is_free(stop) and not start and not options.step then
+    local dtype = core.dtype(options.dtype, "int64")
+    return core.place(np.astype(core.iota(stop), dtype), options.device)
+  end
   start, stop = start == nil and 0 or core.finite(start, "start"), core.finite(stop, "stop")
   local step = range_step(options.step)
   local whole = true

@@ -43,7 +43,7 @@ local function diff(a, ...)
   a = extended(a, axis, options)
   local x, subtract = np.astype(a, core.working_dtype(a.dtype)), np.subtract
   if a.dtype == "bool" then subtract = np.ne end
-  for _ = 1, math.min(order, a.shape[axis]) do
+  for _ = 1, core.is_free(a.shape[axis]) and order or math.min(order, a.shape[axis]) do
     x = subtract(part(x, axis, 2, -1), part(x, axis, 1, -2))
   end
   return np.copy(np.astype(x, a.dtype))

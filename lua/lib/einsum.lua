@@ -57,6 +57,9 @@ local function einsum(spec, ...)
   for i = 1, given.n do
     operands[i] = core.array(given[i])
     shapes[i] = operands[i].shape
+    if core.is_free(operands[i].size) then
+      core.fail("a free size leaves the best order open: use matmul, sum and broadcasting")
+    end
     key[#key + 1] = table.concat(shapes[i], " ")
   end
   local record = planned(table.concat(key, ";"), spec, shapes)

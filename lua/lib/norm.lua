@@ -36,7 +36,7 @@ end
 local function power_norm(sizes, axes, p)
   local scale = 1 ---@type number|neap.Array
   -- Powers below 1 bring values nearer to 1, and it is the quotients that could overflow.
-  if sizes.size > 0 and math.abs(p) >= 1 then
+  if sizes.size ~= 0 and math.abs(p) >= 1 then
     local extreme = (p > 0 and np.max or np.min)(sizes, axes, KEEP)
     scale = np.where(np.isfinite(extreme) & np.gt(extreme, 0), extreme, 1)
   end

@@ -26,7 +26,7 @@ end
 local function length_vector(value)
   local lengths = core.indices(value)
   local _, kind = core.dtype(lengths.dtype)
-  if lengths.ndim ~= 1 or (lengths.size > 0 and kind ~= "signed" and kind ~= "unsigned") then
+  if lengths.ndim ~= 1 or (lengths.size ~= 0 and kind ~= "signed" and kind ~= "unsigned") then
     core.fail("the lengths must be a vector of integers, got %s of shape %s", lengths.dtype,
       core.list_text(lengths.shape))
   end
@@ -63,13 +63,22 @@ local function sequences(data, value, rows)
   if not np.isarray(value) or lengths.size == 0 then read_lengths(lengths, rows) end
   lengths = np.astype(core.enter(lengths, data), "int64")
   -- Capped, so that their sum cannot wrap round to the right one.
-  local cap = math.max((1 << 62) // (#lengths + 1), rows + 1)
+  local most, cap = core.array(rows), 1 << 62
+  if core.is_free(rows) or core.is_free(#lengths) then
+    cap = np.maximum(cap // (core.array(#lengths) + 1), most + 1)
+  else
+    cap = math.max(cap // (#lengths + 1), rows + 1)
+  end
   local counted = np.minimum(core.require(lengths, np.ge(lengths, 0), "count"), cap)
   local offsets = np.cumsum(np.concatenate { { 0 }, counted })
   local total = offsets[-1]
-  total = core.require(total, np.eq(total, rows), "total", rows)
+  if core.is_free(rows) then
+    total = core.require(total, np.eq(total, most), "free total")
+  else
+    total = core.require(total, np.eq(total, rows), "total", rows)
+  end
   -- A GPU goes on after a failed check, and should not then report these as bad indices.
-  offsets = np.clip(np.minimum(offsets, total), 0, rows)
+  offsets = np.clip(np.minimum(offsets, total), 0, most)
   return { lengths = lengths, offsets = offsets, count = #lengths }
 end
 
@@ -90,9 +99,9 @@ end
 ---@param rows integer
 ---@return neap.Array
 local function owners(s, rows)
-  local none = np.broadcast_to(core.coerce(0, s.count < 1 << 31 and "int32" or "int64"), rows + 1)
+  local none = np.broadcast_to(core.coerce(0, core.index_dtype(s.count)), rows + 1)
   local starts = np.scatter_add(none, s.offsets[{ { 1, -2 } }] + 1, 1)
-  return np.cumsum(starts, { dtype = starts.dtype })[{ { 1, rows } }]
+  return np.cumsum(starts, { dtype = starts.dtype })[{ { 1, -2 } }]
 end
 
 ---The offsets, but an error if a sequence is empty.
@@ -100,7 +109,7 @@ end
 ---@return neap.Array
 local function filled_offsets(s)
   local numbers = core.require(core.iota(s.count) + 1, np.gt(s.lengths, 0), "filled")
-  return s.count > 0 and s.offsets + (np.min(numbers) - 1) or s.offsets
+  return s.count ~= 0 and s.offsets + (np.min(numbers) - 1) or s.offsets
 end
 
 ---@param data any
@@ -119,7 +128,7 @@ end
 ---@return neap.Array offsets
 local function choice_arguments(data, lengths)
   local rows, s = arguments(data, lengths)
-  if #rows == 0 and s.count > 0 then
+  if #rows == 0 and s.count ~= 0 then
     core.fail("sequence 1 is empty, so no element of it can be chosen")
   end
   return rows, filled_offsets(s)
@@ -201,7 +210,7 @@ end
 ---@return neap.Array
 function ragged.first(data, lengths)
   local rows, offsets = choice_arguments(data, lengths)
-  return np.copy(rows[np.minimum(offsets[{ { 1, -2 } }] + 1, #rows)])
+  return np.copy(rows[np.minimum(offsets[{ { 1, -2 } }] + 1, core.array(#rows))])
 end
 
 ---@param data neap.Value
@@ -242,7 +251,7 @@ function ragged.pad(data, lengths, ...)
   end
   local fitting = core.require(s.lengths, np.le(s.lengths, width), "width", width)
   local place = core.iota(width) + 1
-  local picked = rows[np.minimum(s.offsets[{ { 1, -2 }, np.newaxis }] + place, #rows)]
+  local picked = rows[np.minimum(s.offsets[{ { 1, -2 }, np.newaxis }] + place, core.array(#rows))]
   return np.where(along_rows(np.le(place, np.expand_dims(fitting, 2)), picked, 2), picked, fill)
 end
 

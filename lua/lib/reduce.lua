@@ -64,7 +64,7 @@ local function position_of(extreme, ...)
   local found = np.eq(a, extreme(a, axes, KEEP))
   if core.is_float(a.dtype) then found = found | np.isnan(a) end
   -- A vector register holds twice as many int32 as int64.
-  local dtype = count < 1 << 31 and "int32" or "int64"
+  local dtype = core.index_dtype(count)
   local offsets = np.reshape(np.astype(core.iota(count), dtype), layout)
   local _, nowhere = core.limits(dtype)
   local first = np.min(np.where(found, offsets, nowhere), axes, { keepdims = keepdims })
@@ -103,7 +103,7 @@ local function logsumexp(...)
   local a, axes, keepdims = core.reduction(NONE, ...)
   local x, dtype = core.as_floats(a)
   local shift = 0 ---@type number|neap.Array
-  if x.size > 0 then
+  if x.size ~= 0 then
     -- An infinity taken from itself would give NaN, and left alone it gives the right answer.
     local peak = np.max(x, axes, KEEP)
     shift = np.where(np.isfinite(peak), peak, 0)

@@ -78,6 +78,8 @@ local function squeeze(a, axes, options)
   for _, axis in ipairs(chosen or core.every_axis(a.ndim)) do
     if shape[axis] == 1 then
       table.insert(removed, axis)
+    elseif core.is_free(shape[axis]) then
+      core.fail("axis %d has a free size, which may or may not be 1: name the axes to remove", axis)
     elseif chosen then
       core.fail("axis %d of shape %s does not have size 1", axis, core.list_text(shape))
     end

@@ -123,9 +123,20 @@ static node_run make_placeholders(call *c, node_run given) {
   return run_since(vm, first);
 }
 
+// With no script above the call, as under `neap compile`, the arguments are from the function's
+// line.
+static void note_definition(call *c, int fn) {
+  lua_Debug about;
+  if (!lua_isfunction(c->L, fn) || lua_iscfunction(c->L, fn)) return;
+  lua_pushvalue(c->L, fn);
+  lua_getinfo(c->L, ">S", &about);
+  if (!vm_set_site(c->vm, about.short_src, about.linedefined)) fail_from_vm(c);
+}
+
 static int record_and_save(call *c) {
   enum { PATH = 1, FUNCTION, SPECS };
   exporter e = {.tree.read_other = read_spec};
+  if (!c->vm->site.line) note_definition(c, FUNCTION);
   open_scope(c, SCOPE_FUNCTION);
   tree_read(c, &e.tree, SPECS, lua_gettop(c->L) - FUNCTION, LIFT_EVERYTHING);
   const held_program *held = push_held(c, (structure){0});

@@ -27,7 +27,7 @@ int64_t argument_size(call *c, int index, const char *what) {
 }
 
 static int refuse(call *c) {
-  fail(c, is_called_by_library(c->L)
+  fail(c, is_in_library(c->L)
               ? "this needs to know a size that is free: give that axis a fixed size"
               : "a free size serves only as a size in a shape, and not in arithmetic or an order: "
                 "reshape takes -1, and indices count from the end");

@@ -21,6 +21,7 @@ from networks import NETWORKS, print_networks
 from operation_tables import print_growth, print_operations
 from operations import OPERATIONS
 from processes import HERE, run_for_figures
+from programs import print_programs
 from suites import SUITES, WORKLOADS
 from time_peer import PEERS
 from tracing import print_tracing
@@ -33,7 +34,12 @@ OVERHEADS = {
     "unseen_buffers": "2,000 arrays of 40 MB, with no collectgarbage",
 }
 # Tables that measure and print themselves.
-TABLES = {"efficiency": print_efficiency, "embedding": print_embedding, "tracing": print_tracing}
+TABLES = {
+    "efficiency": print_efficiency,
+    "embedding": print_embedding,
+    "programs": print_programs,
+    "tracing": print_tracing,
+}
 
 
 class Overhead(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+from scipy.signal import butter, freqz
 from scipy.special import ndtr
 
 from harness.command import ROOT, neap
@@ -46,6 +47,17 @@ def test_heat_ranks():
     solution = fade**2 * np.sin(y) + 0.8 * fade**10 * np.sin(3 * y)
     np.testing.assert_allclose(hottest, solution.max(0), atol=2e-4)
     assert np.all((error > 0) & (error < 2e-4))
+
+
+def test_conjugate_gradient():
+    x, found, exact = table("conjugate_gradient", 3)
+    np.testing.assert_allclose([found, exact], [x * (1 - x) * np.exp(x)] * 2, atol=1e-5)
+
+
+def test_filter():
+    hertz, measured, _ = table("filter", 3)
+    _, response = freqz(*butter(2, 1000, fs=48000), hertz, fs=48000)
+    np.testing.assert_allclose(measured, abs(response), atol=1e-4)
 
 
 def test_kmeans():

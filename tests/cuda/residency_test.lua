@@ -125,6 +125,25 @@ t.test("only the part that is asked for moves", function()
   moves({}, function() t.equal(np.zeros({ 0, 5 }, CUDA):to("cpu") + 1, {}) end)
 end)
 
+t.test("a while_loop's counter beside large work costs no transfer and no wait", function()
+  local function loop(i, x)
+    return np.while_loop(function(n) return n:lt(16) end,
+      function(n, v) return n + 2, v * n end, i, x)
+  end
+  local x = np.eval(np.ones(5000, CUDA) + 0)
+  for _, run in ipairs { loop, np.compile(loop) } do
+    for _, first in ipairs { 10, np.array(10, CUDA) } do
+      local counter, product
+      local stats = moves({}, function()
+        counter, product = np.no_transfers(run, first, x)
+        t.equal(counter, 16)
+      end)
+      t.equal({ stats.syncs, stats.launches or 3 }, { 0, 3 })
+      t.equal(product[-1], 10 * 12 * 14)
+    end
+  end
+end)
+
 t.test("a counter beside large work costs no transfer and no wait", function()
   local x, counter = np.eval(np.ones(5000, CUDA) + 0), np.array(10, CUDA)
   local stats = moves({}, function()

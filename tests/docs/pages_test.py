@@ -1,4 +1,4 @@
-"""The pages' links lead somewhere, and the language page's example is true."""
+"""The pages' links lead somewhere, and their examples are true."""
 
 import re
 
@@ -29,6 +29,7 @@ def test_each_link_leads_to_one_place(page):
         assert not anchor or anchors(target).count(anchor) == 1, f"{path}#{anchor}"
 
 
-def test_language_example(tmp_path):
-    (example,) = fenced((ROOT / "docs/language.md").read_text(), "lua")
+@pytest.mark.parametrize("name", ["language", "programs"])
+def test_the_pages_example(name, tmp_path):
+    (example,) = fenced((ROOT / f"docs/{name}.md").read_text(), "lua")
     check_example(example, tmp_path)

@@ -8,8 +8,7 @@ struct instance {
   arena arena;
   flow flow;
   int home;
-  cached_plan **plans; // for each segment, once it has run
-  struct tight_loop *loops;
+  cached_plan **plans;            // for each segment, once it has run
   bound_slot *registers, *moving; // empty between calls
 };
 
@@ -40,3 +39,7 @@ static inline void register_set(const flow_run *run, int reg, bound_slot slot) {
   buffer_release(run->vm, run->instance->registers[reg].buffer);
   run->instance->registers[reg] = slot;
 }
+
+// tight_loop.c: runs as many as it can of the steps that are left to the innermost loop, which has
+// run at least one, and so perhaps none. It clears `*again` if the loop ends.
+bool tight_loop_run(flow_run *run, const stage *loop, bool *again);

@@ -115,12 +115,15 @@ bool program_call(vm *vm, vm_program *p, int first) {
   liveness_make_room(vm, p->result_bytes, NULL, 0);
   if (!add_constants(vm, p)) return false;
   node_run inputs = {first, p->body->inputs};
-  if (!attempt(vm, p, inputs)) {
-    if (vm->error.code != ERROR_MEMORY) return false;
+  trace_activity previous = trace_begin(vm->trace, TRACE_PLAN, "program");
+  bool done = attempt(vm, p, inputs);
+  if (!done && vm->error.code == ERROR_MEMORY) {
     node_drop_temporaries(vm, first + inputs.count);
     liveness_free_all(vm);
-    if (!attempt(vm, p, inputs)) return false;
+    done = attempt(vm, p, inputs);
   }
+  trace_end(vm->trace, &previous);
+  if (!done) return false;
   p->result_bytes = 0;
   for (int i = 0; i < p->result_count; i++) {
     node *n = vm->temporaries.items[first + inputs.count + i];
@@ -131,10 +134,7 @@ bool program_call(vm *vm, vm_program *p, int first) {
   return true;
 }
 
-bool program_run(vm *vm, vm_program *p, node *const *arguments, int count) {
-  int first = vm->temporaries.count;
-  for (int i = 0; i < count; i++)
-    if (!node_keep(vm, arguments[i])) return false;
+bool program_run(vm *vm, vm_program *p, int first) {
   if (!program_check_arguments(vm, p, first)) return false;
   for (int i = 0; i < p->seed_count; i++) {
     scalar seed;

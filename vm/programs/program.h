@@ -38,11 +38,12 @@ vm_program *program_load(vm *vm, const char *path);
 vm_program *program_read(vm *vm, const void *bytes, size_t size);
 void program_free(vm *vm, vm_program *p); // NULL is ignored
 
-// Checks the arguments and runs the program where they live, with fresh random numbers. A weak
-// number takes the dtype that is wanted. The results are the last p->result_count temporaries. They
-// are stored, or failed if a bad index feeds them, so read them as any others (vm/residency.h). A
-// result may share an argument's buffer; no argument's is written.
-bool program_run(vm *vm, vm_program *p, node *const *arguments, int count);
+// Checks the arguments, which are the temporaries from `first` on, and runs the program where they
+// live, with fresh random numbers. A weak number takes the dtype that is wanted. The results are
+// the last p->result_count temporaries. They are stored, or failed if a bad index feeds them, so
+// read them as any others (vm/residency.h). A result may share an argument's buffer; no argument's
+// is written.
+bool program_run(vm *vm, vm_program *p, int first);
 
 // The rest are for front-ends.
 

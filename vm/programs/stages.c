@@ -3,7 +3,7 @@
 
 #include "vm/steps.h"
 
-#include <string.h>
+enum { SHORTEST_TIGHT_LOOP = 16 }; // steps
 
 static void drop(const flow_run *run, register_list drops) {
   VEC_EACH (reg, drops) register_set(run, *reg, (bound_slot){0});
@@ -136,8 +136,12 @@ static bool run_loop(flow_run *run, const stage *s) {
     if (!make_stack(run, s, m->to)) return false;
   int64_t *step = &run->steps[run->loops++];
   *step = 0;
-  for (bool again = true; again;)
+  for (bool again = true; again;) {
     if (!run_step(run, s, step, &again)) return false;
+    // Its kernels may not have been worth compiling at the last try.
+    bool is_due = again && *step >= SHORTEST_TIGHT_LOOP && !(*step & (*step - 1));
+    if (is_due && !tight_loop_run(run, s, &again)) return false;
+  }
   run->loops--;
   drop(run, s->drops);
   return true;
