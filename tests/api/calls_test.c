@@ -193,8 +193,10 @@ TEST(a_hosts_own_state_has_a_vm_in_either_mode_of_its_collector) {
     neap_vm *vm = neap_from_lua(L);
     float buffer[2] = {-1, 0};
     assert_ok(vm, neap_register(vm, "next_pair", next_pair, buffer, 2));
+    // Of 200 MB, dead arrays may hold 64 bytes for each of the heap's, and three more are in use.
     assert_int_equal(luaL_dostring(L, "for i = 1, 100 do x = np.eval(np.ones(250000) * i) end\n"
-                                      "assert(np.stats().peak_bytes < 30e6)\n"
+                                      "local heap = collectgarbage 'count' * 1024\n"
+                                      "assert(np.stats().peak_bytes < 64 * heap + 6e6)\n"
                                       "function get() return pair end\n"
                                       "pair = next_pair(0)"),
                      LUA_OK);
