@@ -48,6 +48,12 @@ bool shapes_may_match(const shape *a, const shape *b) {
   return true;
 }
 
+shape shape_of_row(const shape *from) {
+  shape result = {from->rank - 1};
+  for (int i = 0; i < result.rank; i++) result.sizes[i] = from->sizes[i + 1];
+  return result;
+}
+
 shape shape_squeezed(const shape *from) {
   shape result = {0};
   for (int i = 0; i < from->rank; i++)

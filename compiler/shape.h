@@ -58,6 +58,7 @@ static inline bool shape_equal(const shape *a, const shape *b) {
     if (a->sizes[i] != b->sizes[i]) return false;
   return true;
 }
+shape shape_of_row(const shape *shape);   // without its first axis
 shape shape_squeezed(const shape *shape); // without its axes of size 1
 
 // Widens `into` so that `other` broadcasts to it. False, and `into` unchanged, if they clash.

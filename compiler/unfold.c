@@ -263,9 +263,7 @@ static int add_row(unfolder *u, int xs, int step) {
             .attributes = (int64_t[]){0, 0},
             .value.type = type_at(u, xs),
             .residence = term_at(u, xs)->residence};
-  shape *of = &t.value.type.shape;
-  of->rank--;
-  for (int axis = 0; axis < of->rank; axis++) of->sizes[axis] = of->sizes[axis + 1];
+  t.value.type.shape = shape_of_row(&t.value.type.shape);
   return add_work(u, t, (int[]){xs, step}, 2);
 }
 

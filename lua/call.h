@@ -59,7 +59,8 @@ extern const function array_functions[], core_functions[], create_functions[], c
     device_functions[], file_functions[], index_functions[], operation_functions[],
     read_functions[], control_functions[], shape_functions[], terminal_functions[];
 extern const function compile_functions[], export_functions[], flow_functions[],
-    recording_functions[], size_functions[], linalg_functions[], dist_functions[];
+    gradient_functions[], recording_functions[], size_functions[], linalg_functions[],
+    dist_functions[];
 
 #define NEW_AXIS "newaxis" // the value of np.newaxis
 

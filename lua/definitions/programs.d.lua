@@ -88,3 +88,32 @@ function np.export(path, fn, ...) end
 ---@param path string
 ---@return function
 function np.import(path) end
+
+-- # Gradients
+
+---A function that gives the gradient of `fn`'s first result, a scalar, by its first argument: an
+---array of floats, or nested tables of them. The gradient has that argument's structure and dtypes.
+---`fn`'s further results follow it, undifferentiated.
+---```lua
+---print(np.grad(function(x) return (x ^ 3):sum() end)(np.array { 1.0, 2.0 })) --> {3.0, 12.0}
+---```
+---@param fn function
+---@return function
+function np.grad(fn) end
+
+---As `grad`, but the function gives `fn`'s first result, then the gradient, and then the rest.
+---```lua
+---local value, gradient = np.value_and_grad(function(p) return p.w * p.w end) { w = 3.0 }
+---print(value + gradient.w) --> 15.0
+---```
+---@param fn function
+---@return function
+function np.value_and_grad(fn) end
+
+---The same array, or nested tables of them, which a gradient treats as constant.
+---```lua
+---print(np.grad(function(x) return x * np.stop_gradient(x) end)(3.0)) --> 3.0
+---```
+---@param a neap.Value
+---@return any
+function np.stop_gradient(a) end

@@ -212,8 +212,7 @@ end
 ---@param rule string
 ---@return neap.Array
 function core.checked(a, ok, rule)
-  local dtype, _, bytes = core.dtype(a.dtype)
-  return np.bitcast(core.require(np.bitcast(a, "int" .. 8 * bytes), ok, rule), dtype)
+  return a * np.astype(core.require(1, ok, rule), a.dtype) -- which a gradient passes through
 end
 
 ---Whether this is one of the four float dtypes.

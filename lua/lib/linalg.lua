@@ -4,20 +4,11 @@ local np = ...
 ---@class neap.Core
 local core = select(2, ...)
 
----`a`, or an error of this rule where `ok` is false. Unlike `core.checked`, it lets gradients by.
----@param a neap.Array of floats
----@param ok neap.Array
----@param rule string
----@return neap.Array
-function core.guarded(a, ok, rule)
-  return a * np.astype(core.require(1, ok, rule), a.dtype)
-end
-
 ---@param value neap.Value
 ---@return neap.Array a in float64, which is an error to read unless it is finite
 function core.finite_array(value)
   local a = np.astype(value, "float64")
-  return core.guarded(a, np.isfinite(a), "finite")
+  return core.checked(a, np.isfinite(a), "finite")
 end
 
 ---Tables go beside the arrays among the operands, or else on the default device.
@@ -46,7 +37,7 @@ end
 ---@param ... neap.Array
 ---@return neap.Array ...
 local function results(dtype, rule, a, ...)
-  a = np.astype(core.guarded(a, np.eq(a, a), rule), dtype)
+  a = np.astype(core.checked(a, np.eq(a, a), rule), dtype)
   if select("#", ...) == 0 then return a end
   return a, results(dtype, rule, ...)
 end

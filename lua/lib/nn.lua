@@ -97,7 +97,7 @@ end)
 ---@return neap.Array
 local function peak(x, axis)
   if x.shape[axis] == 0 then return core.coerce(0, x.dtype) end
-  return np.max(x, axis, KEEP)
+  return np.stop_gradient(np.max(x, axis, KEEP)) -- which cancels out
 end
 
 ---@param x neap.Array

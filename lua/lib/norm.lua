@@ -5,19 +5,30 @@ local np, core = ...
 
 local KEEP = { keepdims = true }
 local SCALE = 2.0 ^ 600 -- brings any float64 whose square is out of range well inside it
-local LEAST_EXACT = 2.0 ^ -450 -- a norm that has lost nothing to underflow
+local LEAST_EXACT = 2.0 ^ -900 -- a sum of squares that has lost nothing to underflow
+
+---`take(total)`, but with a gradient of 0, and not NaN, where the total is 0.
+---@param take fun(total: neap.Array): neap.Array
+---@param total neap.Array
+---@return neap.Array
+local function root(take, total)
+  local is_zero = np.eq(total, 0)
+  return np.where(is_zero, np.stop_gradient(take(total)), take(np.where(is_zero, 1, total)))
+end
 
 ---The square root of the sum of squares, in float64 and in one pass.
 ---@param a neap.Array
 ---@param axes integer[]
 ---@return neap.Array
 local function euclidean(a, axes)
-  local function root_of_squares(x) return np.sqrt(np.sum(x * x, axes, KEEP)) end
-  local plain = root_of_squares(np.astype(a, "float64"))
-  if a.dtype ~= "float64" then return plain end
-  local large = root_of_squares(a * (1 / SCALE)) * SCALE
-  local small = root_of_squares(a * SCALE) / SCALE
-  return np.where(np.isinf(plain), large, np.where(np.lt(plain, LEAST_EXACT), small, plain))
+  local function squares(x) return np.sum(x * x, axes, KEEP) end
+  local plain = squares(np.astype(a, "float64"))
+  if a.dtype ~= "float64" then return root(np.sqrt, plain) end
+  -- An infinity among the terms that are not chosen would still make the gradient NaN.
+  local large, small = squares(a * (1 / SCALE)), squares(np.clip(a, -1, 1) * SCALE)
+  local is_large, is_small = np.isinf(plain), np.lt(plain, LEAST_EXACT)
+  local total = np.where(is_large, large, np.where(is_small, small, plain))
+  return root(np.sqrt, total) * np.where(is_large, SCALE, np.where(is_small, 1 / SCALE, 1.0))
 end
 
 ---The greatest of values that are not negative, or 0 if there are none.
@@ -38,9 +49,10 @@ local function power_norm(sizes, axes, p)
   -- Powers below 1 bring values nearer to 1, and it is the quotients that could overflow.
   if sizes.size ~= 0 and math.abs(p) >= 1 then
     local extreme = (p > 0 and np.max or np.min)(sizes, axes, KEEP)
-    scale = np.where(np.isfinite(extreme) & np.gt(extreme, 0), extreme, 1)
+    scale = np.stop_gradient(np.where(np.isfinite(extreme) & np.gt(extreme, 0), extreme, 1))
   end
-  return np.astype(np.sum((sizes / scale) ^ p, axes, KEEP), "float64") ^ (1 / p) * scale
+  local total = np.astype(np.sum((sizes / scale) ^ p, axes, KEEP), "float64")
+  return root(function(x) return x ^ (1 / p) end, total) * scale
 end
 
 ---@param a neap.Array of floats

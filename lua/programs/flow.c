@@ -178,9 +178,7 @@ static void add_rows(call *c, const tree *xs) {
     const node *x = run_node(vm, xs->arrays, i);
     if (!scope_allows_use(vm, x)) fail_from_vm(c);
     if (!node_rank(x)) fail(c, "an array of rank 0 has no axis to scan along");
-    array_type row = {node_dtype(x), {node_rank(x) - 1}};
-    for (int axis = 0; axis < row.shape.rank; axis++)
-      row.shape.sizes[axis] = node_shape(x)->sizes[axis + 1];
+    array_type row = {node_dtype(x), shape_of_row(node_shape(x))};
     checked(c, scope_placeholder(vm, vm->scopes.depth, &row, (residence){x->residence.device},
                                  x->weak && !row.shape.rank));
   }

@@ -103,15 +103,22 @@ static bool is_number(lua_State *L, int index) {
   return lua_type(L, index) == LUA_TNUMBER || lua_isboolean(L, index);
 }
 
+// It looks at the first table of each level; making the array checks the rest.
 static bool is_list_of_numbers(lua_State *L, int index) {
+  int top = lua_gettop(L);
+  bool is_even = true;
   lua_pushvalue(L, index);
-  for (int depth = 0; depth < MAX_RANK && lua_istable(L, -1); depth++) {
-    lua_rawgeti(L, -1, 1);
-    lua_remove(L, -2);
+  for (int depth = 0; is_even && depth < MAX_RANK && lua_istable(L, top + 1); depth++) {
+    int type = lua_rawgeti(L, top + 1, 1);
+    for (lua_pushnil(L); is_even && lua_next(L, top + 1); lua_pop(L, 1))
+      is_even = lua_isinteger(L, -2) && lua_type(L, -1) == type &&
+                lua_rawlen(L, -1) == lua_rawlen(L, top + 2);
+    lua_copy(L, top + 2, top + 1);
+    lua_settop(L, top + 1);
   }
-  bool found = is_number(L, -1);
-  lua_pop(L, 1);
-  return found;
+  is_even = is_even && is_number(L, top + 1);
+  lua_settop(L, top);
+  return is_even;
 }
 
 // Drawing from a copy of a generator would leave the generator itself where it was.

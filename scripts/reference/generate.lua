@@ -27,6 +27,7 @@ local HEADINGS = {
   "Random numbers",
   "Nested tables",
   "Programs",
+  "Gradients",
   "Files",
   "Looking",
   "Devices and transfers",

@@ -227,3 +227,8 @@ def test_the_page_has_every_op():
 def test_the_page_is_enough_to_read_a_file(path):
     listed = re.findall(r"^ +(?:%\d+ = )?(\w+) .*:\d+$", neap("dis", path).stdout, re.MULTILINE)
     assert Reader(path).names == listed
+
+
+def test_the_files_of_version_1_have_every_op():
+    used = {name for path in VERSION_1 for name in Reader(path).names}
+    assert {op[0] for op in specified_ops().values()} - used == {"transfer", "nonzero"}

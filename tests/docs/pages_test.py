@@ -29,7 +29,7 @@ def test_each_link_leads_to_one_place(page):
         assert not anchor or anchors(target).count(anchor) == 1, f"{path}#{anchor}"
 
 
-@pytest.mark.parametrize("name", ["language", "programs"])
+@pytest.mark.parametrize("name", ["language", "programs", "gradients"])
 def test_the_pages_example(name, tmp_path):
     (example,) = fenced((ROOT / f"docs/{name}.md").read_text(), "lua")
     check_example(example, tmp_path)

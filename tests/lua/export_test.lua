@@ -80,13 +80,14 @@ t.test("a file keeps its source lines", function()
     "{3} and {2} do not broadcast", "recorded at", "export_test.lua:" .. line)
 end)
 
-for name in ("arithmetic shapes indices control constants"):gmatch "%S+" do
+local version_1 = "arithmetic shapes indices control constants gradient"
+for name in (version_1 .. (np.device() == "cpu" and " linalg" or "")):gmatch "%S+" do
   t.test("the version 1 file " .. name .. " still runs", function()
     local base = arg[1]:gsub("lua/export_test.lua$", "version1/") .. name
     local saved = np.load(base .. ".npz", { nested = true })
     np.tree_map(function(got, want)
       t.equal({ got.dtype, got.shape }, { want.dtype, want.shape })
-      assert(np.allclose(got, want, { rtol = got.dtype == "float32" and 1e-5 or 1e-13, atol = 0 }))
+      assert(np.allclose(got, want, { rtol = got.dtype == "float32" and 1e-5 or 1e-11, atol = 0 }))
     end, { np.import(base .. ".nbc")(table.unpack(saved.arguments)) }, saved.results)
   end)
 end

@@ -1,5 +1,5 @@
 -- What the files in this folder were made from, by Neap 0.1. Between them they have every
--- instruction of format version 1. Every later release must run them, so they are never made again.
+-- instruction that it exports. Every later release must run them, so they are never made again.
 -- To add one, add its source here and run: neap tests/version1/sources.lua NAME
 local np = require "neap"
 
@@ -60,6 +60,21 @@ sources.constants = { function(layer, x)
   return np.tanh(x:matmul(weights) * layer.gain + f32 { 1, 2, 3, 4 }) + noise:astype "float32"
 end, { { gain = np.spec({}, "float32") }, np.spec({ "n", 3 }, "float32") },
   { { gain = f32(0.5) }, matrix:astype "float32" } }
+
+sources.gradient = { np.grad(function(p)
+  local maps = np.nn.conv2d(p.images, p.filters)
+  return (np.sin(maps):sum { 2, 3, 4 } * p.scales * p.scales:stop_gradient()):sum()
+end), { { images = np.spec { "n", 1, 2, 3 }, filters = np.spec { 2, 1, 2, 2 },
+  scales = np.spec "m" } },
+  { { images = matrix:reshape { 2, 1, 2, 3 }, filters = matrix[{ {}, { 2 } }]:reshape { 2, 1, 2,
+    2 },
+    scales = np.array { 1.5 } } } }
+
+sources.linalg = { function(a)
+  local square, linalg = a.T:matmul(a), np.linalg
+  return linalg.solve(square, a.T), linalg.inv(square), linalg.det(square), linalg.cholesky(square),
+    linalg.svd(a, { compute_uv = false })
+end, { rows }, { matrix } }
 
 for _, name in ipairs(arg) do
   local fn, specs, arguments = table.unpack(sources[name])

@@ -1,6 +1,8 @@
 // Replaying bodies.
 #include "vm/programs/replay.h"
 
+#include <string.h>
+
 typedef struct {
   arena *arena;
   size_t bytes;
@@ -91,10 +93,17 @@ bool replay_statements(vm *vm, const body *b, node_run inputs, replay *r) {
                   s->op == OP_INPUT ? run_node(vm, inputs, input++) : replay_value(vm, r, i));
     if (s->op == OP_OUTPUT) r->outputs[output++] = r->values[i];
   }
+  if (!done) return replay_blame(vm, caller);
+  vm->site = caller;
+  return true;
+}
+
+// A failure inside a body has already named its own line.
+bool replay_blame(vm *vm, site caller) {
   site failed_at = vm->site;
   vm->site = caller;
-  if (done || vm->error.code != ERROR_INVALID) return done;
   error_info cause = vm->error;
+  if (cause.code != ERROR_INVALID || strstr(cause.message, "(recorded at ")) return false;
   return error_set(&vm->error, ERROR_INVALID, "%s (recorded at %s:%d)", cause.message,
                    vm_file_name(vm, failed_at), failed_at.line);
 }

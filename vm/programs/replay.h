@@ -18,6 +18,10 @@ bool replay_statements(vm *vm, const body *b, node_run inputs, replay *result);
 // The same, but only the outputs are left, as the last temporaries.
 bool replay_body(vm *vm, const body *b, node_run inputs);
 
+// Adds the line that is being recorded to the VM's error, and goes back to the caller's. Gives
+// false.
+bool replay_blame(vm *vm, site caller);
+
 // A node in no scope with the value of one that is in some, if all the placeholders behind it are
 // np.grad's. Anything else cannot be read.
 node *replay_for_read(vm *vm, node *n);
