@@ -123,6 +123,30 @@ bool tracing_step(plan_run *x, const plan_step *step,
   return true;
 }
 
+void tracing_loop(const plan_run *x, site where, int64_t began, int64_t times) {
+  vm *vm = x->vm;
+  trace *t = vm->trace;
+  trace_reassign(t, trace_current(t), began);
+  text *lines = &vm->tracing.lines;
+  lines->length = 0;
+  size_t bytes = 0;
+  VEC_EACH (step, x->plan->steps) {
+    if (!step->kernels.count) continue;
+    text_append(lines, " ", lines->length > 0);
+    describe_lines(lines, x, step);
+    bytes += describe_bytes(x->plan, step) * (size_t)times;
+  }
+  trace_clear_arguments(t);
+  if (lines->length) trace_text(t, "lines", lines->data);
+  trace_text(t, "device", devices_name(vm, DEVICE_HOST));
+  trace_number(t, "threads", 1);
+  trace_number(t, "steps", times);
+  trace_reassign(t, &(trace_activity){TRACE_KERNEL, "loop", tracing_place(vm, where), bytes, "jit"},
+                 trace_clock());
+  line_at(vm, where)->kernels += (uint64_t)times * (uint64_t)x->plan->kernel_count;
+  vm->tracing.bytes_since_read += bytes;
+}
+
 // Data that has been through a Lua table has lost its history, so it is known by its size.
 static void note_round_trip(vm *vm, buffer *b, int to, boundary boundary, const char *caller) {
   tracing_notes *notes = &vm->tracing;

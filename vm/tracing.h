@@ -31,6 +31,8 @@ trace_place tracing_place(const vm *vm, site where);
 // Runs `compute` as the step's span.
 bool tracing_step(plan_run *run, const plan_step *step,
                   bool (*compute)(plan_run *run, const plan_step *step));
+// After a loop that has run the plan this many times since `began`, with no span for each step.
+void tracing_loop(const plan_run *run, site where, int64_t began, int64_t times);
 typedef bool (*buffer_mover)(vm *vm, buffer *b, int to, boundary boundary);
 // Runs `move` as the transfer's span.
 bool tracing_transfer(vm *vm, buffer *b, int to, boundary boundary, buffer_mover move);

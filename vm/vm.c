@@ -34,14 +34,19 @@ vm *vm_open(const vm_options *options, error_info *error) {
   return NULL;
 }
 
-void vm_close(vm *vm) {
-  tracing_stop(vm, NULL);
+void vm_close_devices(vm *vm) {
+  if (!vm->devices.count) return;
   node_drop_temporaries(vm, 0);
   scopes_free(vm);
   node_free_spares(vm);
   plan_cache_clear(&vm->plans, &vm->devices);
   doubts_close(vm);
   devices_close(&vm->devices);
+}
+
+void vm_close(vm *vm) {
+  vm_close_devices(vm);
+  tracing_stop(vm, NULL);
   spares_free(&vm->spare_buffers);
   memory_free(vm->ledger.entries);
   disk_cache_close(vm->disk_cache);

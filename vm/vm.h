@@ -77,7 +77,8 @@ static inline node_run run_since(const vm *vm, int first) {
 }
 
 vm *vm_open(const vm_options *options, error_info *error);
-void vm_close(vm *vm); // once every handle has been released
+void vm_close(vm *vm);         // once every handle has been released
+void vm_close_devices(vm *vm); // the slow part of that, which may come first, for a trace to see
 
 void vm_reset_stats(vm *vm); // and the ledger
 

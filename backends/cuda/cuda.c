@@ -63,6 +63,7 @@ static bool describe(int number, text *out, error_info *error) {
 
 static void close_device(device *device) {
   gpu *g = (gpu *)device;
+  gpu_end_trace(device);
   gpu_wait(device, &(error_info){0});
   gpu_leave_peers(g);
   bool entered = gpu_enter_to_close(g); // after a fork, only the host's memory is ours to free

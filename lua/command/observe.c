@@ -72,6 +72,7 @@ bool observe_start(neap_vm *host, const command *command, error_info *error) {
   }
   unsetenv("NEAP_TRACE"); // or a neap that the script starts would write the same file
   observed = host;
+  observe_loading("the command");
   wants_profile = command->profile;
   atexit(finish_at_exit);
   if (command->kind == COMMAND_REPL) return true;
@@ -107,6 +108,7 @@ int observe_finish(int status, bool closes_state) {
   if (closes_state) {
     observe_loading("exit");
     api_close_front_end(host);
+    if (host->holders == 1) vm_close_devices(host->vm);
   }
   observed = NULL;
   sampler_close();

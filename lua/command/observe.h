@@ -14,5 +14,6 @@ void observe_waiting(const char *awaited);
 // After a signal that was caught for the trace's sake, finishes and ends the process by it.
 void observe_check_signal(void);
 
-// Closes the Lua state if asked, ends the trace and prints the profile. Gives the exit status.
+// Closes the Lua state and devices if asked, ends the trace and prints the profile. Gives the exit
+// status.
 int observe_finish(int status, bool closes_state);

@@ -79,12 +79,15 @@ static bool run(vm *vm, vm_program *p, const command *command) {
                      "the program gives %d arrays, and a .npy file holds one: write an .npz",
                      p->result_count);
   int first = vm->temporaries.count;
+  trace_activity previous = trace_begin(vm->trace, TRACE_LOAD, "read a file");
   for (int i = 0; i < command->input_count; i++)
     if (!load_input(vm, command->inputs[i])) return false;
+  trace_end(vm->trace, &previous);
   if (!program_run(vm, p, first)) return false;
   node_run results = run_since(vm, vm->temporaries.count - p->result_count);
   for (int i = 0; i < results.count; i++)
     if (!residency_read(vm, run_node(vm, results, i))) return false;
+  trace_begin(vm->trace, TRACE_LOAD, command->output ? "write a file" : "print"); // until api_end
   return command->output ? save_results(vm, results, command->output) : print_results(vm, results);
 }
 

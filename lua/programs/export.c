@@ -169,7 +169,6 @@ static int import(call *c) {
   const char *path = argument_path(c, 1);
   note_site(c);
   held_program *held = push_held(c, (structure){0});
-  trace_relabel(c->vm->trace, TRACE_LOAD, "read a file");
   if (!(held->program = program_load(c->vm, path))) fail_from_vm(c);
   push_closure(c->L, c->binding, &caller);
   return 1;

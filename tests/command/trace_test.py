@@ -201,6 +201,28 @@ def test_a_programs_kernels_have_the_lines_that_recorded_them(tmp_path):
     assert [s["name"] for s in trace.spans("kernel", "a.lua:9")] == ["exp"]
 
 
+def test_a_loop_of_small_steps_stays_fast_and_is_one_span(tmp_path):
+    code = """local start = np.eval(np.ones(100) * 2)
+    np.while_loop(function(i) return i:lt(100000) end,
+      function(i, x) return i + 1, x * 0.5 + 1 end, np.array(0), start)
+    print(np.stats().kernels)"""
+    trace, (kernels,) = traced(tmp_path, code, "--jit", "always")
+    (loop,) = [s["args"] for s in trace.spans("kernel") if s["name"] == "loop"]
+    assert loop["where"] == "a.lua:2" and "a.lua:3" in loop["lines"]
+    assert kernels > loop["steps"] > 99000 and loop["bytes"] > 1600 * loop["steps"]
+
+
+def test_running_a_bytecode_file_is_traced(tmp_path):
+    code = """np.save("x.npy", np.ones(100))
+    np.export("f.nbc", function(x) return np.exp(x) end, np.spec { "n" })"""
+    run(tmp_path, code)
+    done = neap("--trace", "trace.json", "run", "f.nbc", "x.npy", "-o", "y.npy", cwd=tmp_path)
+    trace = Trace(tmp_path / "trace.json")
+    trace.check_tiled()
+    assert done.returncode == 0 and [s["name"] for s in trace.spans("kernel", "a.lua:2")] == ["exp"]
+    assert {"read a file", "write a file"} <= {s["name"] for s in trace.spans("load")}
+
+
 def test_the_repl_waits_for_input(tmp_path):
     done = neap("--trace", tmp_path / "trace.json", stdin="np.ones(100):sum()\n")
     trace = Trace(tmp_path / "trace.json")

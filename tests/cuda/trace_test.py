@@ -20,6 +20,7 @@ np.eval(x:copy():to("cpu"))"""
 def test_workloads_are_tiled(tmp_path, name):
     trace = check_workload(tmp_path, name, "small", *CUDA)
     launched = [s for s in trace.spans("kernel") if s["args"]["device"] == "cuda:0"]
+    launched = [s for s in launched if "bytes" in s["args"]]  # a compile may split a step's span
     timed = [s for s in trace.tracks["cuda:0"] if "tier" in s["args"]]
     assert [s["name"] for s in timed] == [s["name"] for s in launched]
 

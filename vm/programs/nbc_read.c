@@ -312,10 +312,12 @@ static vm_program *load_open(vm *vm, FILE *file) {
 }
 
 vm_program *program_load(vm *vm, const char *path) {
+  trace_activity previous = trace_begin(vm->trace, TRACE_LOAD, "read a file");
   FILE *file = fopen(path, "rbe");
   if (!file) error_from_errno(&vm->error, errno);
   vm_program *p = file ? load_open(vm, file) : NULL;
   if (file) fclose(file);
+  trace_end(vm->trace, &previous);
   if (!p) error_name_file(&vm->error, "load", path);
   return p;
 }

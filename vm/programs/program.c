@@ -96,11 +96,9 @@ static bool attempt(vm *vm, vm_program *p, node_run inputs) {
   bool is_sound = evaluate_inputs(vm, inputs);
   if (!is_sound && vm->error.code != ERROR_INDEX) return false;
   char *failure = is_sound ? NULL : memory_copy_text(vm->error.message);
-  trace_activity previous = trace_begin(vm->trace, TRACE_PLAN, "program");
   instance *in = is_sound || failure ? find_instance(vm, p, inputs) : NULL;
   if (!is_sound && !failure) error_no_memory(&vm->error);
   bool done = in && instance_call(vm, in, inputs, failure);
-  trace_end(vm->trace, &previous);
   memory_free(failure);
   return done;
 }

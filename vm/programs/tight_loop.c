@@ -54,7 +54,7 @@ static bool is_only_on_host(const buffer *b) { return !b || b->valid == 1U << DE
 
 static bool is_eligible(const tight_loop *t) {
   const instance *in = t->run->instance;
-  if (t->run->doubt || t->run->vm->trace || !has_plain_steps(&t->cached->plan)) return false;
+  if (t->run->doubt || !has_plain_steps(&t->cached->plan)) return false;
   VEC_EACH (input, t->segment->inputs)
     if (!buffer_is_on(in->registers[*input].buffer, DEVICE_HOST)) return false;
   VEC_EACH (m, t->moves)
@@ -240,9 +240,15 @@ bool tight_loop_run(flow_run *run, const stage *loop, bool *again) {
   tight_loop t = {run, loop, stages[0].segment, run->instance->plans[stages[0].segment->number],
                   stages[1].moves};
   if (!t.cached->plan.kernel_count || !is_eligible(&t)) return true;
+  trace_of_step = vm->trace; // as it may compile
   bool done = arena_guard(&t.arena, &t.arena, prepare, &t, &vm->error);
+  trace_of_step = NULL;
   if (done && t.is_ready) {
+    int64_t began = trace_now(vm->trace);
     int64_t *step = &run->steps[run->loops - 1], ran = spin(&t, loop->length - *step, again);
+    if (vm->trace)
+      tracing_loop(&(plan_run){vm, .sites = t.segment->sites.items, .plan = &t.cached->plan},
+                   loop->site, began, ran);
     *step += ran;
     vm->stats.work.kernels += (uint64_t)ran * (uint64_t)t.launches.count;
   }
