@@ -120,6 +120,7 @@ case [[return np.scan(function(total, row)
 case "return np.scan(function(c, row) return c * row, c end, y, x[{ { 1, 0 } }])"
 
 if np.device() == "cpu" then
+  case("np.polyfit(x, y, 1)", { 4 })
   local square = "local a = x + 2 * np.eye(3); return "
   case(square .. "np.linalg.solve(a, y), np.linalg.solve(a, x[1]), np.linalg.inv(a)", { 2, 3, 3 },
     { 3 })

@@ -90,7 +90,7 @@ node *linalg_rule(backward *s, int operand) {
   case OP_CHOLESKY: return cholesky_rule(vm, y, g);
   default:
     error_set(&vm->error, ERROR_INVALID,
-              "qr, svd, eigh, and what uses them (lstsq, polyfit, a norm of singular values), are "
+              "qr, svd, eigh, and what uses them (lstsq, a norm of singular values), are "
               "not differentiable: use solve or cholesky, or np.stop_gradient");
     return NULL;
   }
