@@ -52,7 +52,8 @@ static inline int op_bodies(opcode op) {
 // Whether an op's attributes are sizes. One below -1 then refers to a `count` statement, or to an
 // input that is given one or a number.
 static inline bool op_takes_sizes(opcode op) {
-  return op == OP_RESHAPE || op == OP_BROADCAST || op == OP_IOTA || op == OP_SUM_TO;
+  return op == OP_RESHAPE || op == OP_BROADCAST || op == OP_IOTA || op == OP_SUM_TO ||
+         op == OP_CONVOLVE_DATA || op == OP_CONVOLVE_WEIGHTS;
 }
 static inline int64_t size_reference(int distance) { return -1 - (int64_t)distance; }
 static inline int64_t size_distance(int64_t attribute) { return -1 - attribute; }

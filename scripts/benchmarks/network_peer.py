@@ -80,8 +80,26 @@ def gpt2_decode(inputs: dict[str, Any]) -> Outcome:
     return times[0], sorted(times)[count // 2], {"tokens": tokens[1:], "reading": reading}
 
 
+def digits_step(inputs: dict[str, Any]) -> Outcome:
+    w = {k.removeprefix("weights."): a.requires_grad_() for k, a in inputs.items() if "." in k}
+    adam, losses = torch.optim.Adam(w.values(), lr=3e-3, fused=True), []
+
+    def step() -> None:
+        x = inputs["images"][:, None] / 16
+        for layer in ("first", "second"):
+            x = F.conv2d(x, w[f"{layer}.weight"], w[f"{layer}.bias"], padding=1).relu_()
+        logits = torch.addmm(w["last.bias"], F.max_pool2d(x, 2).flatten(1), w["last.weight"])
+        loss = F.cross_entropy(logits, inputs["digits"])
+        adam.zero_grad()
+        loss.backward()
+        adam.step()
+        losses.append(loss.item())
+
+    return *measure(step), {"losses": losses[:8]}
+
+
 def main(name: str, folder: Path) -> None:
-    rows = {"gpt2_prompt": gpt2_prompt, "gpt2_decode": gpt2_decode}
+    rows = {"gpt2_prompt": gpt2_prompt, "gpt2_decode": gpt2_decode, "digits_step": digits_step}
     inputs = {key: torch.tensor(a) for key, a in np.load(folder / "inputs.npz").items()}
     first, median, results = rows[name](inputs)
     np.savez(folder / "torch.npz", **results)

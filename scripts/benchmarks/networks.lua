@@ -5,7 +5,7 @@ local np = require "neap"
 local here, name, folder = arg[0]:match "^(.-)[^/]*$", arg[1], arg[2]
 package.path = here .. "../examples/?.lua;" .. package.path
 local measure = dofile(here .. "measure.lua")
-local inputs = np.load(folder .. "/inputs.npz")
+local inputs = np.load(folder .. "/inputs.npz", { nested = true })
 
 ---@type table<string, fun(): number, number, table<string, neap.Array>>
 local rows = {}
@@ -41,6 +41,17 @@ function rows.gpt2_decode()
   local _, reading = measure(function() bytes:sum():item() end)
   return first, times[count // 2 + 1],
     { tokens = np.array(tokens), compiles = np.array(compiles), reading = np.array(reading) }
+end
+
+function rows.digits_step()
+  local network, losses = require "digits.network", {}
+  local state = network.start(inputs.weights)
+  local first, median = measure(function()
+    local loss
+    state, loss = network.step(state, inputs.images, inputs.digits)
+    losses[#losses + 1] = np.eval(loss, state):item()
+  end)
+  return first, median, { losses = np.array(losses)[{ { 1, 8 } }] }
 end
 
 local first, median, results = rows[name]()

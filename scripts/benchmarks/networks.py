@@ -67,10 +67,24 @@ def write_gpt2(folder: Path, prompt_length: int) -> Arrays:
     }
 
 
+def digits_inputs() -> Arrays:
+    rng = np.random.default_rng(3)
+    inputs: Arrays = {
+        "images": rng.uniform(0, 16, (64, 8, 8)).astype("float32"),
+        "digits": rng.integers(10, size=64),
+    }
+    layers = {"first": ((16, 1, 3, 3), 16), "second": ((32, 16, 3, 3), 32), "last": ((512, 10), 10)}
+    for name, (shape, outputs) in layers.items():
+        inputs[f"weights.{name}.weight"] = rng.standard_normal(shape, np.float32) / 10
+        inputs[f"weights.{name}.bias"] = np.zeros(outputs, "float32")
+    return inputs
+
+
 # What each row is, and what writes its files and gives its other inputs.
 NETWORKS: dict[str, tuple[str, Callable[[Path], Arrays]]] = {
     "gpt2_decode": (f"each of {DECODED} tokens, after 16", lambda folder: write_gpt2(folder, 16)),
     "gpt2_prompt": ("256 tokens, to the next one's logits", lambda folder: write_gpt2(folder, 256)),
+    "digits_step": ("one step of Adam on 64 images", lambda _: digits_inputs()),
 }
 
 

@@ -1,4 +1,4 @@
-"""np.nn against PyTorch."""
+"""np.nn against PyTorch: values, and first and second derivatives."""
 
 import random
 from typing import NamedTuple
@@ -30,13 +30,32 @@ def attention(q, k, v, causal=False, mask=None, scale=None):
         scores = scores + mask
     sees = allowed.any(-1, True)
     return (scores.masked_fill(~allowed & sees, -torch.inf).softmax(-1) * sees) @ v
+
+def with_derivatives(f, *inputs):
+    value = f(*(x.requires_grad_() for x in inputs))
+    first = torch.autograd.grad(value.sin().sum(), inputs, create_graph=True)
+    return value, *first, *torch.autograd.grad(sum(d.square().sum() for d in first), inputs)
 """
+DERIVATIVES = """local first = np.grad(function(inputs)
+  local {names} = table.unpack(inputs)
+  return np.sin({call}):sum()
+end)
+local second = np.grad(function(inputs)
+  local total = 0
+  for _, d in ipairs(first(inputs)) do total = total + (d * d):sum() end
+  return total
+end)
+np.tree_map(emit, np.eval {{ first {{ {names} }}, second {{ {names} }} }})"""
 
 
 class Row(NamedTuple):
     lua: str
     python: str
     inputs: dict  # a shape stands for floats
+
+    @property
+    def floats(self):
+        return ", ".join(name for name, given in self.inputs.items() if isinstance(given, tuple))
 
 
 def row(lua, python, **inputs):
@@ -103,7 +122,7 @@ ROWS = {
         row("layer_norm(x, w, b)", "F.layer_norm(x, [70], w, b)", x=(3, 4, 70), w=(70,), b=(70,)),
         row("rms_norm(x, w, {eps = 0.5})", "rms_norm(x, w, 0.5)", x=(3, 4, 7), w=(4, 7)),
         row("layer_norm(x, {eps = 0.5})", "F.layer_norm(x, [9], eps=0.5)", x=(9,)),
-        row("layer_norm(x, nil, b)", "F.layer_norm(x, [4, 7], None, b)", x=(3, 4, 7), b=(4, 7)),
+        row("layer_norm(x, nil, b)", "F.layer_norm(x, [4, 7]) + b", x=(3, 4, 7), b=(4, 7)),
     ],
     "cross_entropy": [
         row("cross_entropy(x, y)", "F.cross_entropy(x, y - 1)", x=(33, 10), y=labels(10, 33)),
@@ -126,6 +145,7 @@ ROWS = {
             v=(9, 6),
             m=MASK,
         ),
+        attend((2, 300, 8), (2, 330, 8), (330, 4), causal=True),
         attend((7, 4), (3, 4), (3, 2), causal=True),
         row(
             "attention(q, k, k, {mask = m})",
@@ -176,16 +196,22 @@ def chosen(group):
 def answers():
     """PyTorch takes seconds to start, so it is asked everything at once."""
     keys = [(group, *pair) for group in ROWS for pair in chosen(group)]
-    questions = [(one.python, inputs_of(one, dtype)) for _, one, dtype in keys]
+    questions = [
+        (
+            f"with_derivatives(lambda {one.floats}: {one.python}, {one.floats})",
+            inputs_of(one, dtype),
+        )
+        for _, one, dtype in keys
+    ]
     found = {group: [] for group in ROWS}
     for (group, *pair), answer in zip(keys, pytorch.evaluate(questions, PRELUDE), strict=True):
         found[group].append((*pair, answer))
     return found
 
 
-def near(value, dtype):
+def near(value, dtype, ulps):
     """A 16-bit result is rounded once."""
-    error = 32 * float(finfo(computed_in(dtype)).eps) * np.abs(value).max()
+    error = ulps * float(finfo(computed_in(dtype)).eps) * np.abs(value).max()
     return Near(value, np.dtype(dtype), error + 0.51 * ulp(value, dtype))
 
 
@@ -193,9 +219,29 @@ def near(value, dtype):
 def test_agrees_with_pytorch(check, answers, group):
     same_bits = group not in ("attention", "conv2d")
     check(
-        Case(f"emit({one.lua})", inputs_of(one, dtype), [near(a, dtype) for a in answer], same_bits)
+        Case(f"emit({one.lua})", inputs_of(one, dtype), [near(answer[0], dtype, 32)], same_bits)
         for one, dtype, answer in answers[group]
     )
+
+
+@pytest.mark.parametrize("group", ROWS if DEVICE == "cpu" or ALL else ["conv2d"])
+def test_derivatives_agree_with_pytorch(check, answers, group):
+    cases = [
+        Case(
+            DERIVATIVES.format(names=one.floats, call=one.lua),
+            inputs_of(one, dtype),
+            [near(derivative, dtype, 1000) for derivative in answer[1:]],
+            same_bits=False,
+        )
+        for one, dtype, answer in answers[group]
+        if dtype in ("float32", "float64")
+    ]
+    if ALL:
+        check(cases)
+    elif DEVICE == "cpu":  # each has dozens of kernels to compile
+        check(cases, ["--jit never"])
+    else:
+        check(cases[:1], [f"--device {DEVICE} --jit never"])
 
 
 def test_extreme_values(check):

@@ -38,7 +38,8 @@ t.test("a softmax, a layer norm and a pooling are each one kernel", function()
   t.equal(t.cost(function() return nn.max_pool2d(nn.relu(x), 2) end).kernels, 1)
 end)
 
-t.test("a program with free sizes gives what the script does", function()
+t.test("a program with free sizes gives what the script does, and the same gradient", function()
+  if np.device() ~= "cpu" then return end -- sizes are settled before any device is chosen
   local w, gain = t.stored { 4, 1, 3, 3 }, t.stored { 4 }
   local function model(images, labels)
     local maps = nn.conv2d(images, w, gain, { padding = 1, groups = 2 })
@@ -48,11 +49,13 @@ t.test("a program with free sizes gives what the script does", function()
     return nn.cross_entropy(attended:sum(2), labels)
   end
   local path = os.tmpname()
-  np.export(path, model, np.spec({ "n", 2, "h", "w" }, "float32"), np.spec({ "n" }, "int64"))
+  local both = np.value_and_grad(model)
+  np.export(path, both, np.spec({ "n", 2, "h", "w" }, "float32"), np.spec({ "n" }, "int64"))
   local program = np.import(path)
   os.remove(path)
   local images, labels = t.stored { 3, 2, 7, 5 }, np.array { 4, 1, 2 }
-  t.near(program(images, labels), model(images, labels):item(), 1e-5)
+  np.tree_map(function(got, want) assert(np.allclose(got, want, { atol = 1e-5 })) end,
+    { program(images, labels) }, { both(images, labels) })
 end)
 
 local function operands()

@@ -37,14 +37,9 @@ node *convolution_rule(backward *s, int operand) {
   convolution_part wanted = convolution_operand(made, operand);
   int64_t attributes[CONVOLUTION_SETTINGS + 2];
   for (int i = 0; i < CONVOLUTION_SETTINGS; i++) attributes[i] = s->attributes[i];
-  for (int i = 0; i < 2; i++) {
-    int64_t size = node_shape(parts[wanted])->sizes[CONVOLUTION_RANK - 2 + i];
-    attributes[CONVOLUTION_SETTINGS + i] = size;
-    if (wanted == PART_MAPS || !size_is_free(size)) continue;
-    error_set(&s->vm->error, ERROR_INVALID,
-              "the derivative of a convolution needs a height and a width that are not free");
-    return NULL;
-  }
+  for (int i = 0; i < 2; i++)
+    attributes[CONVOLUTION_SETTINGS + i] =
+        node_shape(parts[wanted])->sizes[CONVOLUTION_RANK - 2 + i];
   node *operands[] = {parts[convolution_operand(wanted, 0)], parts[convolution_operand(wanted, 1)]};
   opcode op = convolution_op(wanted);
   return record(s->vm, op, operands, 2, attributes, ops[op].attributes);
