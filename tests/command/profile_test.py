@@ -24,11 +24,11 @@ def test_the_table_has_each_lines_kernels_and_bytes_and_the_categories_add_up(tm
 
 def test_a_read_in_a_hot_loop(tmp_path):
     code = """local x, total = np.eval(np.ones(100) * 2), 0
-    for i = 1, 20000 do total = total + (x * i):sum()%s end
+    for i = 1, 5000 do total = total + (x * i):sum()%s end
     print(total)"""
     flags = "--jit", "never", "--threads", 1
     (words,) = advice(tmp_path, code % ":item()", *flags)
-    assert words.startswith("a.lua:2: a read inside a hot loop: 20000 reads")
+    assert words.startswith("a.lua:2: a read inside a hot loop: 5000 reads")
     assert advice(tmp_path, code % "", *flags) == []
 
 

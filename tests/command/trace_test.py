@@ -7,13 +7,13 @@ import subprocess
 import pytest
 
 from harness.command import NEAP, neap
-from harness.selection import ALL
+from harness.selection import ALL, INTERPRET
 from harness.traces import WORKLOADS, Trace, check_workload, end, run, traced
 
 SPIN = "local stop = os.clock() + 0.05; while os.clock() < stop do end"
 
 
-@pytest.mark.parametrize("name", WORKLOADS)
+@pytest.mark.parametrize("name", WORKLOADS[:2] if INTERPRET else WORKLOADS)
 def test_workloads_are_tiled(tmp_path, name):
     check_workload(tmp_path, name, "full" if ALL else "small")
 

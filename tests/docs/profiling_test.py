@@ -6,10 +6,12 @@ import pytest
 
 from harness.command import ROOT, neap
 from harness.examples import fenced
+from harness.selection import INTERPRET
 
 PAGE = (ROOT / "docs/profiling.md").read_text()
 
 
+@pytest.mark.skipif(INTERPRET, reason="too slow under the sanitizers")
 def test_the_walk_is_true(tmp_path):
     loop, rest, last = fenced(PAGE, "lua")
     axis = "".join(loop.splitlines(keepends=True)[:3]) + rest
