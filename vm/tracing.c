@@ -114,7 +114,8 @@ bool tracing_step(plan_run *x, const plan_step *step,
 
   trace_line *line = line_at(vm, where);
   line->kernels += vm->stats.work.kernels - kernels;
-  bool is_lone = is_host && threads == 1 && !step->bands;
+  // Bands are small on purpose, and a program's steps most often depend on one another.
+  bool is_lone = is_host && threads == 1 && !step->bands && !x->sites;
   line->lone_kernels += is_lone;
   line->lone_bytes += is_lone ? bytes : 0;
   vm->tracing.bytes_since_read += bytes;

@@ -11,7 +11,7 @@ BUILD = HERE.parents[1] / "build"
 
 def measure(name: str) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder:
-        command = [BUILD / "bench_tracing", HERE / "tracing.lua", name, f"{folder}/trace.json"]
+        command = [f"{BUILD}/bench_tracing", f"{HERE}/tracing.lua", name, f"{folder}/trace.json"]
         words = subprocess.check_output(command, env={"NEAP_CACHE_DIR": folder}, text=True).split()
     return dict(zip(("seconds", "traced", "untraced"), map(float, words), strict=True))
 

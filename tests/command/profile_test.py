@@ -60,3 +60,5 @@ def test_work_too_small_for_the_threads(tmp_path):
         == "a.lua:2: work too small for the threads: 20000 kernels of 16.0 kB each ran on 1 of 2."
     )
     assert advice(tmp_path, code, "--jit", "never", "--threads", 1) == []
+    chain = "np.scan(function(x, k) return x * k, k end, np.ones(1000), np.ones(5000))"
+    assert advice(tmp_path, chain, "--jit", "never") == []
