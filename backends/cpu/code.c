@@ -22,6 +22,7 @@ static struct {
   recency_list unused;
   const jit_module *module;
   _Atomic(jit *) jit;
+  _Atomic uint64_t surplus; // nanoseconds, toward LOAD_TIME
 } cache = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void lock_cache(void) { pthread_mutex_lock(&cache.lock); }
@@ -67,9 +68,12 @@ void code_release(code *entry) {
   pthread_mutex_unlock(&cache.lock);
 }
 
-uint64_t code_compile_time(const schedule *s) {
-  return (cache.jit ? 0 : LOAD_TIME) + COMPILE_TIME +
-         INSTRUCTION_TIME * (uint64_t)s->kernel->code.count;
+// Loading LLVM is paid for once, by what all the kernels have cost beyond their own compiling.
+bool code_is_due(code *entry, const schedule *s) {
+  uint64_t own = COMPILE_TIME + INSTRUCTION_TIME * (uint64_t)s->kernel->code.count;
+  if (entry->interpreted < own) return false;
+  return cache.jit ||
+         (cache.surplus += atomic_exchange(&entry->interpreted, own) - own) >= LOAD_TIME;
 }
 
 static bool open_jit(error_info *error) {

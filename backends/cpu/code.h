@@ -20,8 +20,8 @@ typedef struct code {
 code *code_acquire(digest key); // NULL if memory ran out
 void code_release(code *code);
 
-// Nanoseconds that code_compile is expected to take.
-uint64_t code_compile_time(const schedule *s);
+// Whether interpreting has cost as much as code_compile is expected to.
+bool code_is_due(code *code, const schedule *s);
 
 // Sets code->function, from the disk cache if it can.
 bool code_compile(code *code, const schedule *s, const backend_host *host, error_info *error);

@@ -8,8 +8,9 @@
 
 #include <string.h>
 
-// The interpreter's nanoseconds for one element of one instruction, and for one step.
-static const double element_time = 0.15, dispatch_time = 6;
+// The interpreter's nanoseconds for one element of one instruction, for one that is moved by
+// itself, and for one step.
+static const double element_time = 0.15, strided_time = 1.5, dispatch_time = 6;
 
 enum { THREADED_COPY = 1 << 20, ENOUGH_ROWS = 64 };
 enum { BAND_BYTES = 512 << 10, BAND_ROWS = 256 }; // for each thread
@@ -137,8 +138,9 @@ static bool schedule_task(void *context) {
   t->stages =
       MAX(t->interpreter.scratch_size, (size_t)(t->arguments.row_size * s->kernel->row_count));
   t->scratch_size = t->stages + cpu_tile_scratch(s) + CACHE_LINE; // and a count of pieces
-  double time =
-      (s->work * element_time + t->interpreter.dispatches * dispatch_time) / t->division.threads;
+  double time = (s->work * element_time + t->interpreter.strided * strided_time +
+                 t->interpreter.dispatches * dispatch_time) /
+                t->division.threads;
   t->interpreter_time = (uint64_t)MIN(time, 1e12);
   p->key = schedule_digest(&p->scratch, s);
   return true;

@@ -25,6 +25,7 @@ typedef struct {
   int64_t lanes; // in a block
   size_t rows, row_size, scratch_size;
   double dispatches; // steps run by one launch
+  double strided;    // elements that one run loads or stores one at a time
 } interpreter;
 
 // Under the arena's guard.

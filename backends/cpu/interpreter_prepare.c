@@ -173,6 +173,15 @@ static int64_t choose_lanes(const schedule *s) {
   return lanes;
 }
 
+// A store stands for the rest of its block's overhead: the loop, the addresses and the splats.
+enum { STORE_STEPS = 10 };
+
+static bool is_strided(const schedule *s, const kernel_instruction *in) {
+  int axis = schedule_lanes(s, in->axes);
+  return (in->op == K_LOAD || in->op == K_STORE) && axis >= 0 &&
+         (uint64_t)s->kernel->accesses.items[in->target].strides[axis] > 1;
+}
+
 interpreter interpreter_prepare(arena *arena, const schedule *s, const instruction_set *isa) {
   const kernel *k = s->kernel;
   preparer p = {arena,
@@ -188,7 +197,9 @@ interpreter interpreter_prepare(arena *arena, const schedule *s, const instructi
       p.is_splat[p.register_of[in->operands[o]]] |= reads_splat(&p, in, o);
     axis_set nest = kernel_nest(k->axes, kernel_loop_of(in));
     double blocks = ceil(kernel_iterations(k->axes, nest & s->vectors) / (double)p.program.lanes);
-    p.program.dispatches += blocks * kernel_iterations(k->axes, nest & ~s->vectors);
+    int steps = in->op == K_STORE ? STORE_STEPS : 1;
+    p.program.dispatches += steps * blocks * kernel_iterations(k->axes, nest & ~s->vectors);
+    if (is_strided(s, in)) p.program.strided += kernel_iterations(k->axes, nest);
   }
   add_steps(&p);
   take(&p.program, sizeof(void *) * 2 * (size_t)k->code.count); // the registers come first

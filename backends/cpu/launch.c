@@ -157,9 +157,8 @@ static bool choose_tier(const cpu *self, const task *t, compiled_kernel *functio
                         error_info *error) {
   *function = self->host.jit == JIT_NEVER ? NULL : t->code->function;
   if (*function || self->host.jit == JIT_NEVER) return true;
-  if (self->host.jit == JIT_AUTO &&
-      (t->code->interpreted += t->interpreter_time) < code_compile_time(&t->schedule))
-    return true;
+  t->code->interpreted += t->interpreter_time;
+  if (self->host.jit == JIT_AUTO && !code_is_due(t->code, &t->schedule)) return true;
   if (!code_compile(t->code, &t->schedule, &self->host, error)) return false;
   *function = t->code->function;
   return true;
