@@ -1,11 +1,12 @@
 """Times the examples' networks in PyTorch; networks.lua is its twin.
 
 Usage: network_peer.py NAME FOLDER
-Prints the first call's seconds and the median call's, and saves results in FOLDER/torch.npz.
+Prints each step's seconds, and saves results to check, in FOLDER/torch.npz.
 """
 
 import sys
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,16 @@ import torch.nn.functional as F
 from networks import CONFIG, gpt2_weights
 from time_peer import measure
 
-Outcome = tuple[float, float, dict[str, Any]]
+Outcome = dict[str, Any]
+
+
+def time_steps(step: Callable[[], object], inputs: dict[str, Any]) -> list[float]:
+    times = []
+    for _ in range(inputs["steps"]):
+        start = time.perf_counter()
+        step()
+        times.append(time.perf_counter() - start)
+    return times
 
 
 class Gpt2:
@@ -64,20 +74,21 @@ def gpt2_prompt(inputs: dict[str, Any]) -> Outcome:
         return model.next_logits(inputs["prompt"])
 
     with torch.inference_mode():
-        return *measure(read), {"logits": read()}
+        return {"times": time_steps(read, inputs), "logits": read()}
 
 
 def gpt2_decode(inputs: dict[str, Any]) -> Outcome:
-    model, count = Gpt2(), int(inputs["count"])
+    model = Gpt2()
+
+    def step() -> None:
+        tokens.append(int(model.next_logits(torch.tensor(tokens[-1:])).argmax()))
+
     with torch.inference_mode():
-        model.start(len(inputs["prompt"]) + count)
-        tokens, times = [int(model.next_logits(inputs["prompt"]).argmax())], []
-        for _ in range(count):
-            start = time.perf_counter()
-            tokens.append(int(model.next_logits(torch.tensor(tokens[-1:])).argmax()))
-            times.append(time.perf_counter() - start)
+        model.start(len(inputs["prompt"]) + int(inputs["steps"]))
+        tokens = [int(model.next_logits(inputs["prompt"]).argmax())]
+        times = time_steps(step, inputs)
     _, reading = measure(torch.ones(int(inputs["bytes"]) // 4).sum)
-    return times[0], sorted(times)[count // 2], {"tokens": tokens[1:], "reading": reading}
+    return {"times": times, "tokens": tokens[1:], "reading": reading}
 
 
 def digits_step(inputs: dict[str, Any]) -> Outcome:
@@ -95,15 +106,15 @@ def digits_step(inputs: dict[str, Any]) -> Outcome:
         adam.step()
         losses.append(loss.item())
 
-    return *measure(step), {"losses": losses[:8]}
+    return {"times": time_steps(step, inputs), "losses": losses[:8]}
 
 
 def main(name: str, folder: Path) -> None:
     rows = {"gpt2_prompt": gpt2_prompt, "gpt2_decode": gpt2_decode, "digits_step": digits_step}
     inputs = {key: torch.tensor(a) for key, a in np.load(folder / "inputs.npz").items()}
-    first, median, results = rows[name](inputs)
+    results = rows[name](inputs)
+    print(*results.pop("times"))
     np.savez(folder / "torch.npz", **results)
-    print(first, median)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,13 @@ import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from processes import HERE, WARM_HEAP, run_for_figures
 
 CONFIG = {"n_embd": 768, "n_head": 12, "n_layer": 6, "n_positions": 1024, "vocab_size": 50257}
-WARM_UP, DECODED = 5, 100  # tokens
+WARM_UP = 5  # tokens
 Arrays = dict[str, Any]
 
 
@@ -63,7 +63,6 @@ def write_gpt2(folder: Path, prompt_length: int) -> Arrays:
         "prompt": np.random.default_rng(2).integers(CONFIG["vocab_size"], size=prompt_length),
         "bytes": end - weights["wpe.weight"].nbytes,  # that each token reads
         "warm_up": WARM_UP,
-        "count": DECODED,
     }
 
 
@@ -80,27 +79,33 @@ def digits_inputs() -> Arrays:
     return inputs
 
 
-# What each row is, and what writes its files and gives its other inputs.
-NETWORKS: dict[str, tuple[str, Callable[[Path], Arrays]]] = {
-    "gpt2_decode": (f"each of {DECODED} tokens, after 16", lambda folder: write_gpt2(folder, 16)),
-    "gpt2_prompt": ("256 tokens, to the next one's logits", lambda folder: write_gpt2(folder, 256)),
-    "digits_step": ("one step of Adam on 64 images", lambda _: digits_inputs()),
+class Network(NamedTuple):
+    steps: int
+    unit: str  # what a step is
+    prepare: Callable[[Path], Arrays]  # writes its files, and gives its other inputs
+
+
+NETWORKS = {
+    "gpt2_decode": Network(100, "tokens, after 16", lambda folder: write_gpt2(folder, 16)),
+    "gpt2_prompt": Network(15, "prompts of 256 tokens", lambda folder: write_gpt2(folder, 256)),
+    "digits_step": Network(1000, "steps of Adam on 64 images", lambda _: digits_inputs()),
 }
 
 
 def measure_network(name: str, neap: list[str]) -> dict[str, float]:
     """The seconds of both, if their results agree."""
     with tempfile.TemporaryDirectory() as folder:
-        inputs = NETWORKS[name][1](Path(folder))
-        np.savez(f"{folder}/inputs.npz", **inputs)
+        inputs = NETWORKS[name].prepare(Path(folder))
+        np.savez(f"{folder}/inputs.npz", steps=NETWORKS[name].steps, **inputs)
         peer = [sys.executable, str(HERE / "network_peer.py"), name, folder]
-        _, theirs = run_for_figures(peer, WARM_HEAP)
-        first, ours = run_for_figures([*neap, str(HERE / "networks.lua"), name, folder], {})
+        theirs = run_for_figures(peer, WARM_HEAP)
+        ours = run_for_figures([*neap, str(HERE / "networks.lua"), name, folder], {})
         got, want = (dict(np.load(f"{folder}/{who}.npz")) for who in ("neap", "torch"))
-    row = {"torch": theirs, "neap": ours, "neap_first": first}
+    row = {"torch": np.median(theirs), "neap": np.median(ours)}
+    row |= {"torch_mean": np.mean(theirs), "neap_mean": np.mean(ours)}
     if "reading" in want:
         reading = min(got.pop("reading"), want.pop("reading"))
-        row |= {"bandwidth": inputs["bytes"] / reading, "share": reading / ours}
+        row |= {"bandwidth": inputs["bytes"] / reading, "share": reading / row["neap"]}
         row |= {"compiles": got["compiles"]}
     for key, wanted in want.items():
         if not np.allclose(got[key], wanted, rtol=0, atol=1e-3):
@@ -109,8 +114,8 @@ def measure_network(name: str, neap: list[str]) -> dict[str, float]:
 
 
 def print_networks(names: list[str], neap: list[str]) -> dict[str, dict[str, float]]:
-    """Gives the rows that ran."""
-    print(f"{'median ms':14} {'torch':>13} {'neap':>13} {'torch / neap':>14}")
+    """Gives the rows that ran. The means include warming up and compiling."""
+    print(f"{'median ms':14} {'torch':>13} {'neap':>13} {'torch / neap':>14} {'of the means':>14}")
     rows = {}
     for name in names:
         try:
@@ -118,8 +123,11 @@ def print_networks(names: list[str], neap: list[str]) -> dict[str, dict[str, flo
         except (RuntimeError, OSError) as reason:
             print(f"{name:14} failed: {reason}", flush=True)
             continue
-        times = f"{row['torch'] * 1e3:13.2f} {row['neap'] * 1e3:13.2f}"
-        print(f"{name:14} {times} {row['torch'] / row['neap']:13.2f}x   {NETWORKS[name][0]}")
+        print(
+            f"{name:14} {row['torch'] * 1e3:13.2f} {row['neap'] * 1e3:13.2f}",
+            f"{row['torch'] / row['neap']:13.2f}x {row['torch_mean'] / row['neap_mean']:13.2f}x",
+            f"  {NETWORKS[name].steps} {NETWORKS[name].unit}",
+        )
         if "share" in row:
             print(
                 f"{'':14} reads its weights at {row['share']:.0%} of the faster plain sum's"
