@@ -21,7 +21,7 @@ t.test("a compiled function gives the plain one's bits, in as many kernels", fun
   t.equal(t.cost(function() return compiled(x) end).kernels, 1)
 end)
 
-t.test("it records once for each shape, dtype, structure and Lua value", function()
+t.sweep("it records once for each shape, dtype, structure and Lua value", function()
   local f, records = counted(function(x, k) return (x[1] or x.w) * (k or 1) end)
   for _ = 1, 2 do
     t.equal(f({ np.array { 1, 2 } }, 2), { 2, 4 })
@@ -44,7 +44,7 @@ t.test("np.scalar changes without recording, and stays weak", function()
   t.equal(records(), 1)
 end)
 
-t.test("it keeps the latest 64 signatures", function()
+t.sweep("it keeps the latest 64 signatures", function()
   local f, records = counted(function(x, k) return x + k end)
   local x = np.array { 1 }
   for k = 1, 65 do
@@ -56,7 +56,7 @@ t.test("it keeps the latest 64 signatures", function()
   t.equal(records(), 66)
 end)
 
-t.test("tables keep their keys, metatables and other values, in and out", function()
+t.sweep("tables keep their keys, metatables and other values, in and out", function()
   local Layer = { __index = { apply = function(self, x) return self.act(x * self.w) end } }
   local f = np.compile(function(layer, x)
     return { y = layer:apply(x), name = layer.name, [-3] = { true, 0.5 } }, nil, layer
@@ -70,7 +70,7 @@ t.test("tables keep their keys, metatables and other values, in and out", functi
   end
 end)
 
-t.test("a large table of parameters goes in and comes out", function()
+t.sweep("a large table of parameters goes in and comes out", function()
   local parameters = {}
   for i = 1, 300 do
     parameters["weight" .. i] = np.array { i }
@@ -79,7 +79,7 @@ t.test("a large table of parameters goes in and comes out", function()
   t.equal(doubled(parameters).weight299, { 598 })
 end)
 
-t.test("assigning into a captured array records again, and rebinding goes unseen", function()
+t.sweep("assigning into a captured array records again, and rebinding goes unseen", function()
   local w = np.array { 1, 2 }
   local f, records = counted(function(x) return x * w, w end)
   local outer = np.compile(function(x) return f(x) + 1 end)
@@ -93,7 +93,7 @@ t.test("assigning into a captured array records again, and rebinding goes unseen
   t.equal({ f(x):totable(), records() }, { { 50, 20 }, 2 })
 end)
 
-t.test("a captured array that is only returned, or only read, is watched too", function()
+t.sweep("a captured array that is only returned, or only read, is watched too", function()
   local w, k = np.array { 1 }, np.array { 2 }
   local f = np.compile(function(x) return w, x * k:item() end)
   f(np.array(1))
@@ -116,7 +116,7 @@ t.test("arguments and results are values", function()
     { { 1, 2, 3 }, { 1, 0, 3 }, { -1, 2, 0 }, { -1, 2, 3 } })
 end)
 
-t.test("random numbers are fresh on each call, and are the plain script's", function()
+t.sweep("random numbers are fresh on each call, and are the plain script's", function()
   local own = np.random.generator()
   local function draw(x, generator)
     return x + np.random.normal(3) + generator:integers(1, 9, 3) + np.random.permutation(3)
@@ -133,7 +133,7 @@ t.test("random numbers are fresh on each call, and are the plain script's", func
   t.equal(run(np.compile(function(...) return inner(...) end)), want)
 end)
 
-t.test("a generator that is seeded inside gives the same numbers on each call", function()
+t.sweep("a generator that is seeded inside gives the same numbers on each call", function()
   local f = np.compile(function() return np.random.generator(7):uniform(2) end)
   f()
   t.equal(f(), np.random.generator(7):uniform(2))
@@ -148,7 +148,7 @@ t.test("a bad index names its line, and is raised by the read", function()
   t.equal(pick(np.range(1, 100), np.range(1, 101) % 100 + 1)[1], 2)
 end)
 
-t.test("a function that captures a placeholder is recorded for each scope", function()
+t.sweep("a function that captures a placeholder is recorded for each scope", function()
   local scale
   local inner = np.compile(function(x) return x * scale end)
   local outer = np.compile(function(x)
@@ -160,7 +160,7 @@ t.test("a function that captures a placeholder is recorded for each scope", func
   t.equal(np.compile(outer)(np.array { 4 }), { 20 })
 end)
 
-t.test("a long function is recorded whole", function()
+t.sweep("a long function is recorded whole", function()
   local f = np.compile(function(x)
     for _ = 1, 2500 do
       x = x + 1
@@ -170,7 +170,7 @@ t.test("a long function is recorded whole", function()
   t.equal(f(np.array { 1, 2 }), { 2501, 2502 })
 end)
 
-t.test("an error or a yield inside leaves nothing open", function()
+t.sweep("an error or a yield inside leaves nothing open", function()
   local thrown = {}
   assert(select(2, pcall(np.compile(function() error(thrown) end))) == thrown)
   local ok, message = coroutine.resume(coroutine.create(np.compile(coroutine.yield)))

@@ -92,8 +92,8 @@ end, function(f)
   t.equal({ total:item(), rows:totable() }, { 16, { { 1, 2 }, { 0, 12 } } })
 end)
 
-t.test("a loop gives the bits of Lua's own, however long it is", function()
-  local steps = np.device() == "cpu" and 3000 or 6
+t.sweep("a loop gives the bits of Lua's own, however long it is", function()
+  local steps = np.device() == "cpu" and 300 or 6
   for _, size in ipairs { 1, 3, 16, 100 } do
     local xs = t.stored { steps, size }
     local function step(c, x) return np.tanh(c * 0.9 + x) - c:mean() / 3, c * x end

@@ -41,7 +41,7 @@ for _, code in ipairs {
   "np.cond(x[{ 1, 1 }]:gt(0.5), function() return np.ones(x.shape) end, np.exp, x)",
   "np.compile(function(y) return y * x:mean() end)(x), shipped_sum(x)",
 } do
-  t.test("a free size goes through " .. code, function()
+  t.sweep("a free size goes through " .. code, function()
     local scope = { np = np, shipped_sum = shipped(np.cumsum, np.spec { "rows", "columns" }) }
     local fn = assert(load("local x = ...; return " .. code, "=user.lua", "t", scope))
     local imported = shipped(fn, np.spec { "n", 3 })
@@ -52,7 +52,7 @@ for _, code in ipairs {
   end)
 end
 
-t.test("tables, examples, numbers and captured arrays go into a file", function()
+t.sweep("tables, examples, numbers and captured arrays go into a file", function()
   local offset = np.range(1, 100) * 1.0
   local f = shipped(function(p, k)
     return { y = { p.w * k + offset[{ { 1, 2 } }]:astype "float32" } }, 3
@@ -62,7 +62,7 @@ t.test("tables, examples, numbers and captured arrays go into a file", function(
   t.equal({ out.y[1].dtype, out.y[1]:totable(), three:item() }, { "float32", { 3, 6 }, 3 })
 end)
 
-t.test("an imported function draws from np.random's stream", function()
+t.sweep("an imported function draws from np.random's stream", function()
   local f = shipped(function() return np.random.uniform(3) end)
   np.random.seed(5)
   local first, second = f(), f()
@@ -82,7 +82,7 @@ end)
 
 local version_1 = "arithmetic shapes indices control constants gradient"
 for name in (version_1 .. (np.device() == "cpu" and " linalg" or "")):gmatch "%S+" do
-  t.test("the version 1 file " .. name .. " still runs", function()
+  t.sweep("the version 1 file " .. name .. " still runs", function()
     local base = arg[1]:gsub("lua/export_test.lua$", "version1/") .. name
     local saved = np.load(base .. ".npz", { nested = true })
     np.tree_map(function(got, want)

@@ -4,7 +4,7 @@ local np = require "neap"
 
 local function gradient(fn, x) return np.grad(function(a) return fn(a):sum() end)(x) end
 
-t.test("the gradient has its argument's structure and dtypes, and zeros if unused", function()
+t.sweep("the gradient has its argument's structure and dtypes, and zeros if unused", function()
   local p = { w = t.f32 { 1, 2 }, more = { np.ones(1, { dtype = "float16" }),
     unused = t.f32 { 5 } },
     scale = 2.0, name = "model" }
@@ -20,7 +20,7 @@ t.test("the gradient has its argument's structure and dtypes, and zeros if unuse
   t.equal(np.grad(function() return 1.5 end) { 1.0, 2.0 }, { 0, 0 })
 end)
 
-t.test("it goes to any order, and an inner gradient keeps apart from an outer one", function()
+t.sweep("it goes to any order, and an inner gradient keeps apart from an outer one", function()
   local f = function(x) return x ^ 5 end
   for _, want in ipairs { 80, 160, 240, 240, 120, 0, 0 } do
     f = np.grad(f)
@@ -30,7 +30,7 @@ t.test("it goes to any order, and an inner gradient keeps apart from an outer on
   t.equal(np.grad(function(x) return np.grad(function(y) return x * y * y end)(x) end)(3.0), 12)
 end)
 
-t.test("corners have the stated gradients", function()
+t.sweep("corners have the stated gradients", function()
   local zero = np.zeros(2)
   for _, fn in ipairs { np.abs, np.nn.relu, np.linalg.norm, np.floor, np.sign,
     function(x) return np.linalg.norm(x, 3) end, function(x) return np.hypot(x, x) end,
@@ -49,7 +49,7 @@ t.test("corners have the stated gradients", function()
   t.equal(gradient(np.sum, np.zeros { 0, 2 }).shape, { 0, 2 })
 end)
 
-t.test("tied maxima share equally", function()
+t.sweep("tied maxima share equally", function()
   local x = np.array { 3.0, 1, 3, 3, 3 }
   t.equal(gradient(np.max, x), { 0.25, 0, 0.25, 0.25, 0.25 })
   t.equal(gradient(function(a) return np.maximum(a, 3) end, x), { 0.5, 0, 0.5, 0.5, 0.5 })
@@ -60,7 +60,7 @@ t.test("tied maxima share equally", function()
     { 0.25, 0, 0.25, 0.25, 0.25 })
 end)
 
-t.test("stop_gradient holds in tables, compiled functions and every order", function()
+t.sweep("stop_gradient holds in tables, compiled functions and every order", function()
   local frozen = np.compile(function(p) return np.stop_gradient(p).x end)
   local function f(x) return x * x * frozen { x = x } end
   t.equal({ f(np.array(3.0)):item(), np.grad(f)(3.0):item(), np.grad(np.grad(f))(3.0):item() },
@@ -70,7 +70,7 @@ t.test("stop_gradient holds in tables, compiled functions and every order", func
   end)(2.0), 16)
 end)
 
-t.test("the function may read, and sees captured arrays as they are now", function()
+t.sweep("the function may read, and sees captured arrays as they are now", function()
   local k, seen = np.array(2.0), nil
   local g = np.grad(function(x)
     seen = (x * k):item()
@@ -81,7 +81,7 @@ t.test("the function may read, and sees captured arrays as they are now", functi
   t.equal({ g(1.0):item(), seen, np.grad(g)(1.0):item() }, { 2, 7, 2 })
 end)
 
-t.test("the way back sees the same random numbers", function()
+t.sweep("the way back sees the same random numbers", function()
   local function noisy(x)
     return np.scan(function(sum, a) return sum + a * np.random.uniform {} end, 0.0, x)
   end
@@ -95,11 +95,12 @@ end)
 t.test("backward work fuses, and a compiled gradient has the plain one's bits", function()
   local g = np.grad(function(x) return (np.tanh(x * 2) * np.exp(-x)):mean() end)
   local x = t.stored { 300 }
-  t.equal(t.cost(function() return g(x) end).kernels, 1)
+  local most = x.device == "cpu" and 1 or 2 -- the host works out 1 / n for a GPU
+  t.between(t.cost(function() return g(x) end).kernels, 1, most)
   t.equal(np.compile(g)(x), g(x))
 end)
 
-t.test("a gradient is exported, and taken through an imported function, at any size", function()
+t.sweep("a gradient is exported, and taken through an imported function, at any size", function()
   local path = os.tmpname()
   local function loss(p, lengths)
     local x = np.concatenate { p.x[{ { 2 } }] * p.w, p.x[{ { 1, 1 } }] }
@@ -122,7 +123,7 @@ t.test("a gradient is exported, and taken through an imported function, at any s
   end
 end)
 
-t.test("a long function is differentiated in kernels that grow only as its length does", function()
+t.sweep("a long function is differentiated in kernels that grow only as its length does", function()
   local function steps(count)
     return t.cost(function()
       return np.value_and_grad(function(x)

@@ -43,14 +43,23 @@ local function check(fn, x_shape, y_shape)
 end
 
 local function case(code, x_shape, y_shape)
-  t.test("the derivatives of " .. code:gsub("%s+", " "), function()
+  t.sweep("the derivatives of " .. code:gsub("%s+", " "), function()
     local source = "local x, y = ...; " .. (code:find "return" and "" or "return ") .. code
     local fn = assert(load(source, "=user.lua", "t", { np = np }))
     check(fn, x_shape or { 3, 4 }, y_shape or { 4 })
   end)
 end
 
--- The stand-in for CUDA is slow, so related functions share a case.
+t.test("the slope of a gather, a product, a scan and a branch, of large arrays", function()
+  local x, direction = values({ 3, 40 }, 1), values({ 3, 40 }, 2)
+  local function loss(a)
+    local last = np.scan(function(c, row) return np.tanh(c * row) end, a[1], a[np.array { 3, 3 }])
+    return np.cond(last:max():gt(0), function() return a:matmul(last):max() end, np.sum, a)
+  end
+  assert_close((np.grad(loss)(x) * direction):sum(),
+    (loss(x + STEP * direction) - loss(x - STEP * direction)) / (2 * STEP), "slope")
+end)
+
 case "-x, np.abs(x - 0.5), np.sqrt(x), np.cbrt(x - 2), np.square(x), np.reciprocal(x + 1)"
 case "np.exp(x), np.exp2(x), np.expm1(x), np.log(x), np.log2(x), np.log10(x), np.log1p(x)"
 case "np.sin(x), np.cos(x), np.tan(x), np.asin(x), np.acos(x), np.atan(x), np.erf(x), np.erfc(x)"

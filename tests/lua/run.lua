@@ -6,6 +6,18 @@ local t, tests = {}, {}
 
 function t.test(name, body) tests[#tests + 1] = { name = name, body = body } end
 
+local compiles_everything
+---A test of so many small kernels that, where each is compiled, only NEAP_TEST_ALL runs it.
+function t.sweep(name, body)
+  if compiles_everything == nil then
+    local before = np.stats()
+    np.eval(np.range(1, 3) ~ 0x5eeb)
+    local after = np.stats()
+    compiles_everything = after.compiles + after.cache_hits > before.compiles + before.cache_hits
+  end
+  if not compiles_everything or os.getenv "NEAP_TEST_ALL" == "1" then t.test(name, body) end
+end
+
 function t.f32(values) return np.array(values, { dtype = "float32" }) end
 function t.i32(values) return np.array(values, { dtype = "int32" }) end
 
