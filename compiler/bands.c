@@ -3,7 +3,10 @@
 
 #include <string.h>
 
-enum { LONGEST_CHAIN = 16 };
+enum {
+  LONGEST_CHAIN = 16,
+  LARGEST_BAND = 4, // times the size that is wanted, before long rows make it take fewer
+};
 
 // A kernel or a product, as loops and accesses. The first `outer` loops hold all the rest.
 typedef struct {
@@ -145,7 +148,8 @@ static int64_t bands_wanted(const finder *f, const plan_step *step, const device
   const matmul_call *call = step->matmul;
   int64_t rows = shape_count(&call->batch) * call->m;
   int64_t width = MAX(call->n, f->lives[step->matrices[0].slot].made ? call->k : 0);
-  return MIN(rows / MAX(traits->band_rows, fewest_rows(call)),
+  int64_t most_rows = LARGEST_BAND * traits->band_bytes / dtype_size(call->dtype) / width;
+  return MIN(rows / MAX(MIN(traits->band_rows, most_rows), fewest_rows(call)),
              rows * width / traits->band_bytes * dtype_size(call->dtype));
 }
 

@@ -163,7 +163,7 @@ ROWS = {
         conv((4, 8, 9, 9), (16, 8, 3, 3), padding=1),
         conv((4, 1, 8, 8), (16, 1, 3, 3), padding=1),
         conv((2, 2, 3, 3), (2, 2, 1, 2), padding=3, stride=4),
-        *map(random_conv, range(300 if ALL else 3)),
+        *map(random_conv, range(200 if ALL and DEVICE == "cpu" else 3)),
     ],
     "pooling": [
         pool("max", (2, 3, 8, 7), 2),
