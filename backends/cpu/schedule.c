@@ -8,6 +8,7 @@
 
 enum {
   MOST_UNROLLED_CODE = 1500,
+  STRIDED_CODE = 32, // a vector that is moved lane by lane
 
   STREAMED_BYTES = 16 << 20, // of results: half of the largest cache that most cores reach
   PREFETCHED_BYTES = 1 << 20,
@@ -148,7 +149,7 @@ static axis_set choose_polled(const kernel *k) {
 }
 
 schedule schedule_kernel(arena *arena, const kernel *original, const instruction_set *isa) {
-  unrolled_kernel unrolled = unroll_short_loops(arena, original, MOST_UNROLLED_CODE);
+  unrolled_kernel unrolled = unroll_short_loops(arena, original, MOST_UNROLLED_CODE, STRIDED_CODE);
   const kernel *k = unrolled.kernel;
   schedule s = {k, kernel_list(arena, k), unrolled.sources, .divisible = -1};
   kernel_list_by_need(arena, k, &s.listing);

@@ -71,7 +71,7 @@ static int lay_out_carried(task *t) {
 static bool plan_task(void *context) {
   builder *b = context;
   task *t = b->task;
-  unrolled_kernel unrolled = unroll_short_loops(&t->arena, b->original, MOST_UNROLLED_CODE);
+  unrolled_kernel unrolled = unroll_short_loops(&t->arena, b->original, MOST_UNROLLED_CODE, 1);
   const kernel *k = t->kernel = unrolled.kernel;
   gpu_schedule s = schedule_for_gpu(&b->scratch, k, gpu_multiprocessors(b->gpu), true);
   t->origins = ARENA_NEW(&t->arena, origin_rule, k->accesses.count);
