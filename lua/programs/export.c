@@ -67,6 +67,8 @@ static int spec(call *c) {
   if (luaL_newmetatable(L, SPEC_TYPE)) {
     lua_pushcfunction(L, print_spec);
     lua_setfield(L, -2, "__tostring");
+    lua_pushliteral(L, SPEC_TYPE);
+    lua_setfield(L, -2, "__metatable");
   }
   lua_setmetatable(L, -2);
   return 1;

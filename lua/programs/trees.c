@@ -236,6 +236,16 @@ static void push_array(builder *b) {
   if (b->as_arguments) ((handle *)lua_touserdata(rest.L, -1))->scope = 0;
 }
 
+// A script may have given the metatable a finaliser since the sandbox last saw it.
+static void set_metatable(call *c) {
+  if (c->vm->options.sandbox) {
+    lua_pushliteral(c->L, "__gc");
+    if (lua_rawget(c->L, -2) != LUA_TNIL) fail(c, "__gc is not allowed in the sandbox");
+    lua_pop(c->L, 1);
+  }
+  lua_setmetatable(c->L, -2);
+}
+
 static void push_value(builder *b) {
   lua_State *L = b->call->L;
   luaL_checkstack(L, STACK_ROOM, NULL);
@@ -252,7 +262,7 @@ static void push_value(builder *b) {
   case ITEM_METATABLE:
     push_value(b);
     lua_rawgeti(L, b->objects, it.number);
-    lua_setmetatable(L, -2);
+    set_metatable(b->call);
     break;
   case ITEM_TABLE:
     lua_newtable(L);

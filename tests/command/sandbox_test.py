@@ -32,6 +32,7 @@ REMOVED = [
     "debug.sethook()",
     "string.dump(print)",
     "setmetatable({}, { __gc = print })",
+    "local m = {}; local t = setmetatable({}, m); m.__gc = print; np.compile(type)(t)",
     "np.dist.rank()",
     "np.dist.all_gather(1)",
     "np.load 'a.npy'",
@@ -71,8 +72,8 @@ def test_binary_chunks_are_refused(tmp_path):
 
 def test_a_finaliser_cannot_be_added_later():
     code = """local meta = {}; setmetatable({}, meta); meta.__gc = print; collectgarbage()
-    print(getmetatable(np.ones(1)))"""
-    assert output(*GUARDED, "-e", code) == ["neap.array"]
+    print(getmetatable(np.ones(1)), getmetatable(np.spec(1)))"""
+    assert output(*GUARDED, "-e", code) == ["neap.array", "neap.spec"]
 
 
 def test_the_rest_of_lua_and_neap_works():
