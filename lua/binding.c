@@ -70,6 +70,24 @@ static void set_string(lua_State *L, int table, const char *key, const char *val
   lua_setfield(L, table, key);
 }
 
+// lua/lib keeps what it uses of the globals, since `type = 1` is a fair thing for a script to say.
+// It looks up any other in the script's own, so a host that replaces `print` gets np.show's plots.
+static void push_library_globals(lua_State *L) {
+  static const char *const kept[] = {"assert", "error",        "getmetatable", "ipairs",   "math",
+                                     "next",   "pairs",        "pcall",        "rawequal", "rawget",
+                                     "rawlen", "rawset",       "select",       "string",   "table",
+                                     "type",   "setmetatable", "tonumber",     "tostring", "utf8"};
+  lua_createtable(L, 0, COUNT_OF(kept));
+  for (size_t i = 0; i < COUNT_OF(kept); i++) {
+    lua_getglobal(L, kept[i]);
+    lua_setfield(L, -2, kept[i]);
+  }
+  lua_createtable(L, 0, 1);
+  lua_pushglobaltable(L);
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
+}
+
 binding *binding_open(lua_State *L, vm *vm) {
   binding *b = new_binding(L, vm);
   lua_rawgeti(L, LUA_REGISTRYINDEX, b->np);
@@ -91,9 +109,12 @@ binding *binding_open(lua_State *L, vm *vm) {
   set_string(L, metatable, "__metatable", "neap.array");
   set_string(L, np, "version", NEAP_VERSION);
   set_string(L, np, "newaxis", NEW_AXIS);
+  push_library_globals(L);
   for (const embedded_chunk *file = embedded_chunks; file->name; file++) {
     if (luaL_loadbufferx(L, (const char *)file->chunk, file->size, file->name, "b") != LUA_OK)
       lua_error(L);
+    lua_pushvalue(L, -2);
+    lua_setupvalue(L, -2, 1);
     lua_pushvalue(L, np);
     lua_pushvalue(L, core);
     lua_call(L, 2, 0);

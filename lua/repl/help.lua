@@ -68,7 +68,7 @@ local function lookup(name)
   return entries[name] or entries["np." .. bare] or entries["a." .. name]
 end
 
----The names of the entries that contain a word, as a sentence.
+---The one entry that contains a word, or else the names of those that do, as a sentence.
 ---@param word string
 ---@return string?
 local function search(word)
@@ -76,6 +76,7 @@ local function search(word)
   for name in next, entries or {} do
     if name:find(word, 1, true) then table.insert(names, name) end
   end
+  if #names == 1 then return lookup(names[1]) end
   table.sort(names)
   return names[1] and "See " .. table.concat(names, ", ") .. "."
 end

@@ -18,6 +18,7 @@ def printed(entries, *args, **options):
     ("entries", "lines"),
     [
         ("np.ones(2, { dtype = 'int8' })", ["{1, 1}  -- int8{2} on cpu"]),
+        ("type, table, math, select = 1, 2\nnp.linalg.norm { 3, 4 }:item()", ["5.0"]),
         ("1, nil, 'a' -- a comment", ["1\tnil\ta"]),
         ("6 * 7\nprint(_ + 1)\n_", ["42", "43", "42"]),
         ("1 + 1;\nx = 2; x + 1\nreturn x", ["3", "2"]),
@@ -72,7 +73,7 @@ def test_values_and_errors_cannot_carry_control_codes():
 
 
 def test_every_function_has_help():
-    entries = """for _, holder in ipairs { np, np.random, np.linalg, np.dist, np.ragged } do
+    entries = """for _, holder in ipairs { np, np.random, np.linalg, np.dist, np.ragged, np.nn } do
       for _, value in pairs(holder) do if type(value) == "function" then help(value) end end
     end"""
     text = "\n".join(printed(entries))
@@ -86,6 +87,8 @@ def test_help_shows_the_entry():
     assert lines[0].startswith("np.sum(a[, axis]")
     assert lines[2] in (ROOT / "docs/reference.md").read_text()
     assert lines == printed("help 'sum'") == printed(":help np.sum")
+    assert printed(":help svd") == printed("help(np.linalg.svd)")
+    assert printed(":help softmax")[0].startswith("See ")
     assert "cumsum" in " ".join(printed("help()"))
     assert ":explain" in " ".join(printed(":help"))
 
