@@ -27,8 +27,21 @@ static int write_status(call *c) {
   return 0;
 }
 
+// In C, since no Lua runs once a script is stopped. After Ctrl-C, the REPL ends the line.
+static int close_bar(call *c) {
+  lua_State *L = c->L;
+  luaL_checktype(L, 1, LUA_TTABLE);
+  bool is_open = lua_getfield(L, 1, "finish") != LUA_TNIL;
+  lua_pushnil(L);
+  lua_setfield(L, 1, "finish");
+  if (is_open && c->vm->stop == ERROR_TIME) fputc('\n', stderr);
+  if (is_open && !stop_is_requested(&c->vm->stop)) lua_call(L, 0, 0);
+  return 0;
+}
+
 const function terminal_functions[] = {
     {"terminal", describe_terminal, 1, IN_CORE},
     {"write_status", write_status, 1, IN_CORE},
+    {"close_bar", close_bar, 2, IN_CORE},
     {0},
 };

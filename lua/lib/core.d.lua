@@ -198,6 +198,10 @@ function core.terminal(of_errors) end
 ---@param text string
 function core.write_status(text) end
 
+---Clears the bar's `finish` and, unless the script has been stopped, calls it.
+---@param bar {finish: function?}
+function core.close_bar(bar) end
+
 ---While a function is compiled, a table for its draws of random numbers: a list of `{stream, seed,
 ---draws}`. Then the step of each loop that is being recorded.
 ---@return table?

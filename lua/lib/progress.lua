@@ -5,8 +5,9 @@ local np, core = ...
 
 local REDRAW_SECONDS, LONGEST_BAR = 0.1, 40
 
--- Only the outermost loop draws. The key is weak, since an abandoned coroutine closes nothing.
-local drawing = setmetatable({}, { __mode = "k" })
+-- Only the outermost loop draws. It is held weakly, since an abandoned coroutine closes nothing.
+local latest = setmetatable({}, { __mode = "v" })
+local Bar = { __close = core.close_bar }
 
 ---@param seconds number
 ---@return string
@@ -53,19 +54,18 @@ end
 ---@return table? closing
 local function progress(count)
   count = core.size(count, "the count")
-  if count == 0 or next(drawing) or not core.terminal(true).is_capable then
+  if count == 0 or (latest.bar and latest.bar.finish) or not core.terminal(true).is_capable then
     return function(_, i) return i < count and i + 1 or nil end, nil, 0
   end
   local start, drawn, done = np.clock(), -math.huge, 0
-  local closing = setmetatable({}, {
-    __close = function(self)
-      drawing[self] = nil
+  local closing = setmetatable({
+    finish = function()
       core.write_status("\r" .. bar_line(done, count, np.clock() - start, true) .. "\27[K\n")
     end,
-  })
+  }, Bar)
   local function step(_, i)
     local now = np.clock()
-    drawing[closing], done = true, i
+    latest.bar, done = closing, i
     if now - drawn >= REDRAW_SECONDS then
       drawn = now
       core.write_status("\r" .. bar_line(done, count, now - start, false) .. "\27[K\r")

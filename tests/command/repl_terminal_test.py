@@ -119,6 +119,14 @@ def test_ctrl_c_stops_a_computation_and_keeps_every_variable(repl, endless):
     assert repl.enter("x:sum():item(), pending:sum():item(), own") == ["5050\t10100\t7"]
 
 
+def test_a_loop_has_a_bar_after_ctrl_c_has_stopped_another(repl):
+    repl.type("collectgarbage 'stop'; for _ in np.progress(5) do while true do end end\r")
+    repl.until("0/5")
+    repl.type(CTRL_C)
+    assert "interrupted" in repl.prompt()
+    assert "3/3" in "".join(repl.enter("for _ in np.progress(3) do end"))
+
+
 def test_ctrl_d_leaves_and_restores_the_terminal(repl):
     repl.enter("error 'seen'")
     repl.type(CTRL_D)
