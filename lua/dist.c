@@ -34,6 +34,16 @@ static node *new_result(call *c, const dist_call *d, int size) {
   return checked(c, record_array(c->vm, &type));
 }
 
+// Each would give a wrong answer: ranks that meet only once, or a gradient of 0.
+static void check_not_recorded(call *c, const node *a) {
+  if (scope_defers(&c->vm->scopes))
+    fail(c, "a function that is being recorded cannot meet the other ranks, as it runs later with "
+            "no Lua: make this call outside np.compile, np.cond and the loops");
+  if (!a->scope) return;
+  if (!scope_allows_use(c->vm, a)) fail_from_vm(c);
+  fail(c, "this is not differentiable: call it on the results of np.grad, and not inside it");
+}
+
 static int move(call *c) {
   static const char *const motions[] = {"agree", "gather", "deal", "broadcast", "exchange", NULL};
   lua_State *L = c->L;
@@ -43,7 +53,9 @@ static int move(call *c) {
                  .from = (int)luaL_optinteger(L, 5, 0) - 1,
                  .stop = &c->vm->stop};
   snprintf(d.terms.name, sizeof d.terms.name, "%s", luaL_checkstring(L, 1));
-  int device = argument_array(c, 3)->residence.device;
+  const node *given = argument_array(c, 3);
+  check_not_recorded(c, given);
+  int device = given->residence.device;
   const node *a = read_pinned(c, 3);
   d.terms.type = a->value.type;
   if (d.terms.motion == DIST_BROADCAST) d.terms.root = d.from;

@@ -64,7 +64,13 @@ end)
 t.test("each is a read", function()
   local hidden = np.ones(100) * 2
   t.raises(function() np.no_transfers(dist.all_reduce, hidden) end, "no_transfers")
-  t.raises(function() np.compile(dist.all_gather)(hidden) end, "np.cond")
+end)
+
+t.test("a call that would run once, or lose a gradient, is refused", function()
+  t.raises(function() np.compile(dist.all_gather)(np.ones(2)) end, "outside np.compile")
+  t.raises(function() np.compile(dist.barrier)() end, "outside np.compile")
+  t.raises(function() np.grad(dist.all_reduce)(1.5) end, "not differentiable")
+  t.equal(np.grad(function(x) return x * dist.all_reduce(2) end)(1.5), 2 * size)
 end)
 
 t.refusals(function() return { dist = dist } end, {
