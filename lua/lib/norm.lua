@@ -51,7 +51,9 @@ local function power_norm(sizes, axes, p)
     local extreme = (p > 0 and np.max or np.min)(sizes, axes, KEEP)
     scale = np.stop_gradient(np.where(np.isfinite(extreme) & np.gt(extreme, 0), extreme, 1))
   end
-  local total = np.astype(np.sum((sizes / scale) ^ p, axes, KEEP), "float64")
+  local function term(x) return (x / scale) ^ p end
+  local terms = p < 1 and root(term, sizes) or term(sizes) -- such a power has no slope at 0
+  local total = np.astype(np.sum(terms, axes, KEEP), "float64")
   return root(function(x) return x ^ (1 / p) end, total) * scale
 end
 

@@ -4,6 +4,12 @@ local np = require "neap"
 local linalg, default = np.linalg, np.device()
 np.set_device "cpu"
 
+t.test("a norm of an order below 1 has a gradient of 0 at 0", function()
+  local gradient = np.grad(linalg.norm)
+  t.equal(gradient(np.array { 0.0, 4 }, 0.5), { 0, 1 })
+  t.equal(gradient(np.array { 0.0, 4 }, -1), { 0, 0 })
+end)
+
 t.test("a bad matrix is an error of the line that records, raised by every read", function()
   local batch = np.array { { { 1, 0 }, { 0, 1 } }, { { 1, 2 }, { 2, 4 } } }
   local line, inverse = debug.getinfo(1, "l").currentline, linalg.inv(batch)
