@@ -31,6 +31,7 @@ typedef struct {
   void *cache; // compiled code on disk: load gives NULL, or bytes for memory_free
   void *(*cache_load)(void *cache, digest key, size_t *size);
   void (*cache_store)(void *cache, digest key, const void *bytes, size_t size);
+  const stop_flag *stop; // may be NULL
 } backend_host;
 
 typedef struct backend backend;

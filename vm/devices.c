@@ -71,7 +71,8 @@ static int open_device(vm *vm, device_address address) {
                        &vm->stats.work,
                        vm->disk_cache,
                        load_code,
-                       store_code};
+                       store_code,
+                       &vm->stop};
   trace_activity previous = trace_begin(vm->trace, TRACE_LOAD, name);
   const backend *kind = device_kinds[address.kind].load(&vm->error);
   device *opened = kind ? kind->open(&host, address.number, &vm->error) : NULL;

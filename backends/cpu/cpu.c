@@ -178,7 +178,7 @@ static bool run_routine(device *d, const routine_call *call, const void *a, cons
   self->host.counters->kernels++;
   routine r = {*call, a, b, out, {cpu_threads(self), cpu_threads(self)}, self->pool, self->isa};
   if (call->kind == ROUTINE_CONVOLVE) return cpu_convolve(&self->libraries, &r, error);
-  if (call->kind == ROUTINE_LINALG) return cpu_linalg(&self->lapack, &r, error);
+  if (call->kind == ROUTINE_LINALG) return cpu_linalg(&self->lapack, &r, self->host.stop, error);
   return kinds[call->kind](&r) || error_no_memory(error);
 }
 

@@ -8,11 +8,14 @@
 #include <omp.h>
 #include <string.h>
 
-enum { WORK_PER_CALL = 1 << 11, THREADED_MATRIX = 1 << 24 }; // multiply-adds
+// In multiply-adds.
+enum { WORK_PER_CALL = 1 << 11, UNSTOPPED_WORK = 1 << 21, THREADED_MATRIX = 1 << 24 };
 
 typedef struct {
   const lapack_module *module;
   const routine *routine;
+  const stop_flag *stop;
+  int64_t at_once; // matrices between looks at `stop`; a shared one is decomposed only once
   int threads_each;
   _Atomic bool failed;
 } job;
@@ -29,19 +32,21 @@ static void run_piece(void *context, piece p) {
   const routine *r = j->routine;
   const linalg_call *call = &r->call.linalg;
   int64_t step = call->shares_matrix ? 0 : call->rows * call->columns;
-  if (!j->module->run(call, p.end - p.first, (const double *)r->a + p.first * step,
-                      r->b ? (const double *)r->b + p.first * call->size : NULL,
-                      (double *)r->out + p.first * call->size, j->threads_each))
-    j->failed = true;
+  for (int64_t i = p.first; i < p.end && !(j->stop && stop_is_requested(j->stop)); i += j->at_once)
+    if (!j->module->run(call, MIN(j->at_once, p.end - i), (const double *)r->a + i * step,
+                        r->b ? (const double *)r->b + i * call->size : NULL,
+                        (double *)r->out + i * call->size, j->threads_each))
+      j->failed = true;
 }
 
-static bool run_batch(const lapack_module *module, const routine *r) {
+static bool run_batch(const lapack_module *module, const routine *r, const stop_flag *stop) {
   const linalg_call *call = &r->call.linalg;
   int64_t count = r->call.outer;
   int64_t each = MAX(call->rows * call->columns, call->size) * MIN(call->rows, call->columns);
   team t = team_for(r->team, (int64_t)MIN((double)(each + WORK_PER_CALL) * (double)count, 1e18));
   t.threads = MIN(t.threads, module->most_threads);
-  job j = {module, r, 1};
+  job j = {module, r, stop,
+           call->shares_matrix ? count : divide_up(UNSTOPPED_WORK, each + WORK_PER_CALL), 1};
   if (each >= THREADED_MATRIX && (count < t.threads || call->shares_matrix)) {
     j.threads_each = t.threads;
     t = alone;
@@ -62,14 +67,16 @@ static bool load(const lapack_module **module, error_info *error) {
   return *module;
 }
 
-bool cpu_linalg(const lapack_module **module, const routine *r, error_info *error) {
+bool cpu_linalg(const lapack_module **module, const routine *r, const stop_flag *stop,
+                error_info *error) {
   if (r->call.linalg.op == OP_FACTOR) {
     copy_factors(r);
     return true;
   }
   trace_tier(trace_of_step, "LAPACK");
   int callers_threads = omp_get_max_threads();
-  bool done = load(module, error) && (run_batch(*module, r) || error_no_memory(error));
+  bool done = load(module, error) && (run_batch(*module, r, stop) || error_no_memory(error)) &&
+              (!stop || stop_check(stop, error));
   omp_set_num_threads(callers_threads);
   return done;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backends/cpu/routines/routine.h"
+#include "base/stop.h"
 
 typedef struct {
   int most_threads; // that may be inside `run` together
@@ -12,5 +13,6 @@ typedef struct {
               int threads);
 } lapack_module;
 
-// Loads *module if it is NULL.
-bool cpu_linalg(const lapack_module **module, const routine *r, error_info *error);
+// Loads *module if it is NULL. `stop`, which may be NULL, is seen between matrices.
+bool cpu_linalg(const lapack_module **module, const routine *r, const stop_flag *stop,
+                error_info *error);
