@@ -1,6 +1,8 @@
 // Host functions: C that scripts call.
 #include "lua/api/values.h"
 
+#include "vm/programs/replay.h"
+
 #include <string.h>
 
 enum { MOST_RESULTS = 256 };
@@ -82,6 +84,28 @@ static bool exchange_in_call(call *c, const host_function *f, neap_array **array
   return done;
 }
 
+// The host needs values now. Under np.grad there are some, but a result would lose its gradient.
+static void take_argument(call *c, const host_function *f, int index) {
+  vm *vm = c->vm;
+  if (!is_value(c, index))
+    fail(c, "%s: argument %d must be an array, a number or a table, got %s", f->name, index,
+         describe(c, index));
+  int at = vm->temporaries.count;
+  take_value(c, index);
+  node *n = vm->temporaries.items[at];
+  if (!n->scope) return;
+  if (!scope_allows_use(vm, n)) fail_from_vm(c);
+  if (scope_defers(&vm->scopes))
+    fail(c,
+         "%s: a host function runs at once, and argument %d has no value while a function is "
+         "being recorded: call it outside np.compile, np.cond and the loops",
+         f->name, index);
+  if (f->result_count)
+    fail(c, "%s: a host function is not differentiable, and argument %d depends on np.grad's",
+         f->name, index);
+  node_keep_only(vm, at, checked(c, replay_for_read(vm, n)));
+}
+
 static int enter_host(lua_State *L) {
   const host_function *f = lua_touserdata(L, lua_upvalueindex(1));
   const binding *b = lua_touserdata(L, lua_upvalueindex(2));
@@ -92,12 +116,7 @@ static int enter_host(lua_State *L) {
   size_t bytes = sizeof(neap_array *) * (size_t)(count + f->result_count);
   neap_array **arrays = (neap_array **)memset(lua_newuserdatauv(L, bytes, 0), 0, bytes);
   note_site(&c);
-  for (int i = 1; i <= count; i++) {
-    if (!is_value(&c, i))
-      fail(&c, "%s: argument %d must be an array, a number or a table, got %s", f->name, i,
-           describe(&c, i));
-    take_value(&c, i);
-  }
+  for (int i = 1; i <= count; i++) take_argument(&c, f, i);
   bool are_lua_values[MOST_RESULTS] = {0};
   if (!exchange_in_call(&c, f, arrays, count, are_lua_values)) {
     error_info cause = c.vm->error;

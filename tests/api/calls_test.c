@@ -149,6 +149,25 @@ TEST(a_script_calls_the_host) {
   neap_close(vm);
 }
 
+HOST_FUNCTION(note) {
+  (void)vm;
+  return neap_array_item(arguments[0], context);
+}
+
+TEST(a_host_function_gets_values_and_never_placeholders) {
+  neap_vm *vm = open_with(NULL, "x = np.array(3.0)");
+  double noted = 0;
+  assert_ok(vm, neap_register(vm, "note", note, &noted, 0));
+  assert_ok(vm, neap_register(vm, "next_pair", next_pair, (float[2]){0}, 2));
+  assert_true(value_of(vm, "np.grad(function(y) note(y * y) return y * y end)(x)") == 6);
+  assert_true(noted == 9);
+  assert_fails(vm, neap_run_string(vm, "np.grad(next_pair)(x)", NULL), NEAP_ERROR_SCRIPT,
+               "not differentiable");
+  assert_fails(vm, neap_run_string(vm, "np.compile(next_pair)(x)", NULL), NEAP_ERROR_SCRIPT,
+               "outside np.compile");
+  neap_close(vm);
+}
+
 TEST(the_host_calls_back) {
   neap_vm *vm =
       open_with(NULL, "function inner(n) return n == 0 and 0 or call_back(n - 1) + 2 end");
@@ -219,6 +238,7 @@ int main(void) {
       cmocka_unit_test(wrong_arguments_are_refused),
       cmocka_unit_test(wrong_options_are_refused),
       cmocka_unit_test(a_script_calls_the_host),
+      cmocka_unit_test(a_host_function_gets_values_and_never_placeholders),
       cmocka_unit_test(the_host_calls_back),
       cmocka_unit_test(a_close_from_inside_waits_for_the_call_to_end),
       cmocka_unit_test(a_c_function_runs_protected_in_the_state),
