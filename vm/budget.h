@@ -1,12 +1,13 @@
-// The memory limit, which covers buffers on every device, nodes and the front-end's heap together.
+// The memory limit, which covers buffers on every device, nodes, programs and the front-end's heap.
 #pragma once
 
 #include "vm/vm.h"
 
 typedef struct budget {
   size_t limit;
-  size_t heap_bytes; // which the front-end counts
-  size_t nodes;      // spare ones too
+  size_t heap_bytes;    // which the front-end counts
+  size_t program_bytes; // with their instances, and the plans that those hold
+  size_t nodes;         // spare ones too
 } budget;
 
 // A node with its operands and, if it has one, its buffer's own records.
@@ -20,7 +21,7 @@ static inline size_t budget_limit(const vm *vm) {
 static inline size_t budget_used(const vm *vm) {
   const budget *b = vm->options.budget;
   return vm->stats.bytes + (b->nodes - (size_t)vm->spare_nodes.count) * BYTES_FOR_EACH_NODE +
-         b->heap_bytes;
+         b->heap_bytes + b->program_bytes + vm->scopes.arena.total;
 }
 
 static inline bool budget_allows(const vm *vm, size_t bytes) {
@@ -30,6 +31,11 @@ static inline bool budget_allows(const vm *vm, size_t bytes) {
 
 static inline void budget_count_nodes(vm *vm, int change) {
   if (vm->options.budget) vm->options.budget->nodes += (size_t)change;
+}
+
+// A program's size is known only once it is made, so it is the next allocation that is refused.
+static inline void budget_count_program(vm *vm, const arena *memory, int sign) {
+  if (vm->options.budget) vm->options.budget->program_bytes += (size_t)sign * memory->total;
 }
 
 // The error for memory that was refused, by the limit if there is one. Returns false.

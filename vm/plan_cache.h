@@ -12,6 +12,7 @@ typedef struct cached_plan {
   uint8_t *key;
   size_t key_size;
   int holders; // the cache is one, until it drops the plan
+  int users;   // the holders that are programs' instances
   plan plan;
   task *tasks[]; // one for each kernel, in the order of the steps
 } cached_plan;

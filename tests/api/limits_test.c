@@ -13,6 +13,8 @@ static const char *const endless[] = {
      "coroutine.wrap(function() local _ <close> = setmetatable({}, { __close = f }); f() end)()"),
     "local x = np.ones(1000) while true do pcall(function() x = np.eval(x * 1.5) end) end",
     "local x = np.range(1, 1e6) pcall(np.eval, (x:reshape { -1, 1 } % x):sum())",
+    "np.while_loop(function(i) return i:ge(0) end, np.abs, 1)",
+    "np.compile(function() while true do pcall(np.grad(np.sin), 0.5) end end)()",
     "error(setmetatable({}, { __tostring = function() while true do end end }))"};
 enum { ENDLESS = sizeof endless / sizeof *endless };
 
@@ -112,6 +114,20 @@ TEST(garbage_does_not_count) {
                        "end"));
 }
 
+TEST(compiled_functions_count_while_they_are_kept) {
+  neap_vm *vm = open_with(OPTIONS(.memory_limit = 2 << 20, .jit = "never"),
+                          "function make()\n"
+                          "  local f = np.compile(function(x)\n"
+                          "    for i = 1, 50 do x = x * x + i end return x end)\n"
+                          "  f(np.ones(3)) return f\n"
+                          "end\n"
+                          "for i = 1, 150 do make() end");
+  assert_fails(vm, neap_run_string(vm, "local t = {} for i = 1, 150 do t[i] = make() end", NULL),
+               NEAP_ERROR_MEMORY, "2097152");
+  run(vm, "make(); np.eval(np.ones(1e5))");
+  neap_close(vm);
+}
+
 TEST(any_small_limit_fails_cleanly) {
   static const char code[] = "local np = require 'neap'\n"
                              "local x = np.random.uniform { 40, 50 }\n"
@@ -136,6 +152,7 @@ int main(void) {
       cmocka_unit_test(allocating_without_end_meets_the_limit),
       cmocka_unit_test(arrays_and_the_heap_share_the_limit),
       cmocka_unit_test(garbage_does_not_count),
+      cmocka_unit_test(compiled_functions_count_while_they_are_kept),
       cmocka_unit_test(any_small_limit_fails_cleanly),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

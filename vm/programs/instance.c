@@ -1,6 +1,8 @@
 // Making instances, and passing nodes in and out of them.
 #include "vm/programs/instance.h"
 
+#include "vm/budget.h"
+
 // The device of what has none of its own: a GPU that has an input, before the host.
 int instance_home(const vm *vm, node_run inputs) {
   int home = DEVICE_NONE;
@@ -47,6 +49,7 @@ instance *instance_new(vm *vm, const vm_program *p, node_run inputs) {
   m.instance->home = instance_home(vm, inputs);
   bool made = arena_guard(&m.instance->arena, &m.scratch, make, &m, &vm->error);
   arena_free(&m.scratch);
+  budget_count_program(vm, &m.instance->arena, 1);
   if (!made) instance_free(vm, m.instance);
   return made ? m.instance : NULL;
 }
@@ -65,8 +68,12 @@ bool instance_fits(const vm *vm, const instance *in, node_run inputs) {
 
 void instance_free(vm *vm, instance *in) {
   if (!in) return;
-  for (int i = 0; i < in->flow.segment_count; i++)
-    if (in->plans[i]) plan_cache_release(in->plans[i], &vm->devices);
+  for (int i = 0; i < in->flow.segment_count; i++) {
+    cached_plan *held = in->plans[i];
+    if (held && !--held->users) budget_count_program(vm, &held->plan.arena, -1);
+    if (held) plan_cache_release(held, &vm->devices);
+  }
+  budget_count_program(vm, &in->arena, -1);
   arena_free(&in->arena);
   memory_free(in);
 }

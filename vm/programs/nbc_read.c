@@ -1,6 +1,7 @@
 // Reading and verifying a .nbc file, which may hold any bytes at all.
 #include "vm/programs/nbc.h"
 
+#include "vm/budget.h"
 #include "vm/files/input.h"
 #include "vm/record.h"
 
@@ -278,6 +279,7 @@ vm_program *program_read(vm *vm, const void *bytes, size_t size) {
               {rest, rest + MIN(size - sizeof header, NBC_LONGEST_DESCRIPTION)}};
   bool done = arena_guard(r.arena, &r.scratch, take_program, &r, &vm->error);
   arena_free(&r.scratch);
+  budget_count_program(vm, &p->arena, 1);
   if (!done) program_free(vm, p);
   return done ? p : NULL;
 }

@@ -1,6 +1,7 @@
 // The lives of programs, and calling them.
 #include "vm/programs/program.h"
 
+#include "vm/budget.h"
 #include "vm/evaluate.h"
 #include "vm/programs/instance.h"
 #include "vm/programs/replay.h"
@@ -29,8 +30,10 @@ static bool copy_parts(void *context) {
 vm_program *program_new(vm *vm, const vm_program *parts, node_run constants) {
   vm_program *p = memory_allocate(sizeof *p);
   if (p) *p = *parts;
-  if (!p || !VEC_RESERVE(p->constants, constants.count) ||
-      !arena_guard(&p->arena, &p->arena, copy_parts, p, &vm->error)) {
+  bool made = p && VEC_RESERVE(p->constants, constants.count) &&
+              arena_guard(&p->arena, &p->arena, copy_parts, p, &vm->error);
+  if (p) budget_count_program(vm, &p->arena, 1);
+  if (!made) {
     program_free(vm, p);
     error_no_memory(&vm->error);
     return NULL;
@@ -53,6 +56,7 @@ void program_free(vm *vm, vm_program *p) {
   program_forget_instances(vm, p);
   VEC_EACH (constant, p->constants) node_release(vm, *constant);
   VEC_FREE(p->constants);
+  budget_count_program(vm, &p->arena, -1);
   arena_free(&p->arena);
   memory_free(p);
 }

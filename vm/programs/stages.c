@@ -1,6 +1,7 @@
 // Running a flow's stages. The recursion is at most twice MOST_NESTING deep.
 #include "vm/programs/instance.h"
 
+#include "vm/budget.h"
 #include "vm/steps.h"
 
 enum { SHORTEST_TIGHT_LOOP = 16 }; // steps
@@ -27,7 +28,9 @@ static const cached_plan *plan_of(const flow_run *run, const segment *s) {
   if (*held) return *held;
   *held =
       plan_cache_get(&vm->plans, &vm->devices, &s->key, &s->call, vm->options.disabled, &vm->error);
-  if (*held) (*held)->holders++;
+  if (!*held) return NULL;
+  (*held)->holders++;
+  if (!(*held)->users++) budget_count_program(vm, &(*held)->plan.arena, 1);
   return *held;
 }
 
