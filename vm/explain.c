@@ -247,7 +247,9 @@ static void print_summary(const explainer *e, text *out) {
 bool explain(vm *vm, node *const *roots, int count, bool with_source, text *out) {
   if (!snapshot_walk(vm, roots, count)) return false;
   if (!vm->snapshot.pending) {
-    text_printf(out, "nothing to run: already computed\n");
+    text_printf(out, "nothing to run: already computed\n"
+                     "A compiled function, a loop and a branch run when they are called. For their "
+                     "plans, call the\nplain function or the body, and explain its result.\n");
     return !out->failed || error_no_memory(&vm->error);
   }
   liveness_choose_outputs(&vm->snapshot, KEEP_REUSED);

@@ -29,6 +29,10 @@ t.test("it has a line for each kernel that a read then launches", function()
   end
 end)
 
+t.test("for a compiled function's result, it says where to find the plan", function()
+  t.contains(np.explain(np.compile(np.negative)(x)), "already computed", "plain function")
+end)
+
 t.test("it names the device and the source lines", function()
   local y = assert(load("local x = ...\n\nlocal y = x * 2\nreturn y:var(2)", "=user.lua"))(x)
   t.contains(np.explain(y), np.device(), "user.lua:3")
