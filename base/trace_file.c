@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -110,6 +111,20 @@ void trace_file_add_number(text *arguments, const char *key, int64_t value) {
   put_number(arguments, ":", value);
 }
 
+// A reader that has gone must not end the process. A write that it cuts short raises SIGPIPE too.
+static ssize_t write_to_pipe(int descriptor, const char *bytes, size_t length) {
+  sigset_t broken, before;
+  sigemptyset(&broken);
+  sigaddset(&broken, SIGPIPE);
+  pthread_sigmask(SIG_BLOCK, &broken, &before);
+  ssize_t count = write(descriptor, bytes, length);
+  int cause = errno;
+  if (count != (ssize_t)length) sigtimedwait(&broken, NULL, &(struct timespec){0});
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  errno = cause;
+  return count;
+}
+
 static void write_buffer(trace_file *f, bool with_ending) {
   size_t length = f->buffer.length;
   if (with_ending) put(&f->buffer, ending);
@@ -119,7 +134,7 @@ static void write_buffer(trace_file *f, bool with_ending) {
     const char *rest = f->buffer.data + done;
     size_t left = f->buffer.length - done;
     ssize_t count = f->is_regular ? pwrite(f->descriptor, rest, left, f->written + (off_t)done)
-                                  : write(f->descriptor, rest, left);
+                                  : write_to_pipe(f->descriptor, rest, left);
     if (count < 0 && errno != EINTR) f->failure = errno;
     done += (size_t)MAX(count, 0);
   }

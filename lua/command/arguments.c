@@ -275,20 +275,25 @@ static bool check_variables(parser *parser) {
   return true;
 }
 
-// `neap --trace script.lua` lacks a word, and must not empty the script.
+// What the trace's path is instead, or NULL. `neap --trace script.lua` and `neap run --trace f.nbc
+// x.npy` each lack a word, and must not empty a file.
+static const char *mistaken_trace(const command *c) {
+  if (has_extension(c->trace, ".lua") || (c->script && is_same_file(c->trace, c->words[c->script])))
+    return "a script";
+  if (has_extension(c->trace, ".nbc")) return "a program";
+  return has_extension(c->trace, ".npy") || has_extension(c->trace, ".npz") ? "for arrays" : NULL;
+}
+
 static bool choose_trace(const parser *parser) {
   command *command = parser->command;
   const char *source = parser->given[FLAG_TRACE] ? "--trace" : "NEAP_TRACE";
   if (!parser->given[FLAG_TRACE]) command->trace = getenv(source);
   if (command->trace && !*command->trace) command->trace = NULL;
   if (!command->trace) return true;
-  bool is_script =
-      has_extension(command->trace, ".lua") ||
-      (command->script && is_same_file(command->trace, command->words[command->script]));
-  return !is_script ||
-         error_set(parser->error, ERROR_INVALID,
-                   "%s takes a file to write, such as trace.json, and '%s' is a script", source,
-                   command->trace);
+  const char *instead = mistaken_trace(command);
+  return !instead || error_set(parser->error, ERROR_INVALID,
+                               "%s takes a file to write, such as trace.json, and '%s' is %s",
+                               source, command->trace, instead);
 }
 
 bool command_parse(command *command, int count, char **words, error_info *error) {

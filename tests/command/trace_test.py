@@ -148,6 +148,23 @@ def test_a_script_is_never_taken_for_the_trace(tmp_path):
         assert "is a script" in done.stderr
 
 
+@pytest.mark.parametrize("words", [("f.nbc", "x.npy"), ("x.npy", "f.nbc"), ("x.npz", "f.nbc")])
+def test_a_program_or_an_array_is_never_taken_for_the_trace(tmp_path, words):
+    (tmp_path / words[0]).write_text("kept")
+    done = neap("run", "--trace", *words, cwd=tmp_path)
+    assert (done.returncode, (tmp_path / words[0]).read_text()) == (2, "kept")
+    assert "takes a file to write" in done.stderr
+
+
+def test_a_pipe_whose_reader_leaves_is_reported_and_the_script_ends(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    code = "for i = 1, 1000 do (np.ones(100) * i):sum():item() end print 'ended'"
+    with subprocess.Popen(["head", "-c", "1", tmp_path / "pipe"], stdout=subprocess.DEVNULL):
+        done = neap("--trace", tmp_path / "pipe", "--jit", "never", "-e", code)
+    assert (done.returncode, done.stdout) == (1, "ended\n")
+    assert "cannot write the trace" in done.stderr
+
+
 def test_a_disk_that_fills_is_reported_and_leaves_valid_json(tmp_path):
     limit = ["sh", "-c", 'trap "" XFSZ; ulimit -f 200; exec "$@"', "sh"]
     code = "for i = 1, 3000 do (np.ones(100) * i):sum():item() end"
