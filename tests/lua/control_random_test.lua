@@ -26,9 +26,10 @@ local OPS = {
   function(a, b) return a * 0.5 + b:mean() end,
   function(a, b) return np.abs(a - b:max()) / 3 end,
   function(a, b) return a.size == b.size and b.ndim == 1 and b or a end,
-  function(a, b) return a.size == b.size and b.ndim == 1 and np.minimum(a, b):flip() or a:flip() end,
+  function(a, b) return (a.size == b.size and np.minimum(a, b) or a):flip() end,
   function(a, b) return b:min():broadcast_to(a.shape) end,
   function(a) return a end,
+  function(a, b) return b.size == 1 and a * 0.25 + b or a * 0.75 end,
 }
 
 ---A function from a list of arrays to one of the same shapes. It may use any array that it `sees`.
@@ -70,8 +71,8 @@ t.sweep("random control flow gives the bits of Lua's own", function()
   for seed = 1, SEEDS do
     math.randomseed(seed)
     np.random.seed(seed)
-    local run, size = block(3), seed % 2 == 0 and LARGE or 5
-    local state = np.tree_map(function(n) return t.stored(n, "float64") end, { size, size, 3, 1 })
+    local run, size = block(3), ({ LARGE, 5, 1 })[seed % 3 + 1]
+    local state = np.tree_map(function(n) return t.stored(n, "float64") end, { size, size, 1, 1 })
     local before = np.tree_map(np.tobytes, state)
     local want = np.tree_map(np.tobytes, run(plain, state, {}))
     local compiled = np.compile(function(s) return run(np, s, {}) end)

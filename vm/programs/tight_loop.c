@@ -2,8 +2,8 @@
 // such a step computes, so here each value has one buffer for the whole loop. A step is then a call
 // to each of its compiled kernels, and a few short copies.
 //
-// Nothing that outlasts a step is written until all its kernels have run. So if a check fails, the
-// step is simply left to the ordinary path, which finds the fault again and reports it.
+// If a kernel has a check, nothing that outlasts a step is written until all of them have run. So a
+// step that fails is simply left to the ordinary path, which finds the fault again and reports it.
 #include "vm/programs/instance.h"
 
 #include "vm/steps.h"
@@ -154,24 +154,85 @@ static const buffer *source_of(const tight_loop *t, int reg) {
   return t->run->instance->registers[reg].buffer;
 }
 
-static bool is_carry(const tight_loop *t, const buffer *b) {
+// Whether a move writes the buffer.
+static bool is_replaced(const tight_loop *t, const buffer *b) {
   VEC_EACH (m, t->moves)
-    if (t->run->instance->registers[m->to].buffer == b) return true;
+    if (t->run->instance->registers[m->to].buffer == b) return source_of(t, m->from) != b;
   return false;
+}
+
+static bool has_checks(const plan *p) {
+  VEC_EACH (step, p->steps)
+    VEC_EACH (k, step->kernels)
+      if ((*k)->checks.count) return true;
+  return false;
+}
+
+// If the output is the next value of the carry that the donor is, and no move needs the last one,
+// it takes that buffer.
+static void overwrite(const tight_loop *t, int output, int donor) {
+  buffer *old = t->slots[donor].buffer, *new = t->slots[output].buffer;
+  bool is_next = false;
+  VEC_EACH (m, t->moves) {
+    const buffer *source = source_of(t, m->from);
+    if (source == old) return;
+    is_next |= source == new && t->run->instance->registers[m->to].buffer == old;
+  }
+  if (!is_next) return;
+  buffer_release(t->run->vm, new);
+  (t->slots[output].buffer = old)->references++;
+}
+
+static bool is_in_place(const kernel *k, const plan_reuse *reuse) {
+  VEC_EACH (read, reuse->reads)
+    if (k->accesses.items[*read].offset != k->accesses.items[reuse->write].offset ||
+        k->accesses.items[*read].term_count)
+      return false;
+  return true;
+}
+
+// For a kernel with no loop: whether the store waits for every read of the slot.
+static bool follows_reads(arena *arena, const kernel *k, int store, int slot) {
+  bool *needed = ARENA_NEW(arena, bool, k->code.count);
+  needed[store] = true;
+  for (int i = k->code.count - 1; i >= 0; i--) {
+    const kernel_instruction *in = &k->code.items[i];
+    if (!needed[i] && kernel_op_accesses(in->op) && k->accesses.items[in->target].slot == slot)
+      return false;
+    for (int o = 0; o < kernel_ops[in->op].operands; o++) needed[in->operands[o]] |= needed[i];
+  }
+  return true;
+}
+
+// A copy would lie on the path from one step's result to the next's, and take as long as the work.
+// The plan offers one output of a kernel a buffer, but with no loop any of them may have one.
+static void overwrite_carries(tight_loop *t) {
+  VEC_EACH (step, t->cached->plan.steps) {
+    const kernel *k = step->kernels.count == 1 ? step->kernels.items[0] : NULL;
+    VEC_EACH (reuse, step->reuses)
+      if (k && k->axis_count && is_in_place(k, reuse)) overwrite(t, reuse->output, reuse->donor);
+    for (int i = 0; k && !k->axis_count && i < k->code.count; i++) {
+      if (k->code.items[i].op != K_STORE) continue;
+      VEC_EACH (donor, step->finished)
+        if (t->cached->plan.slots.items[*donor].input >= 0 &&
+            follows_reads(&t->arena, k, i, *donor))
+          overwrite(t, k->accesses.items[k->code.items[i].target].slot, *donor);
+    }
+  }
 }
 
 static void add_copy(tight_loop *t, short_copy copy) {
   if (copy.bytes && copy.to != copy.from) ARENA_PUSH(&t->arena, t->copies, copy);
 }
 
-// The moves happen all at once, so a value that is in a carry's buffer is first put aside.
+// The moves happen all at once, so a value that one of them replaces is first put aside.
 static void add_copies(tight_loop *t) {
   const bound_slot *registers = t->run->instance->registers;
   const char **sources = ARENA_NEW(&t->arena, const char *, t->moves.count);
   for (int i = 0; i < t->moves.count; i++) {
     const buffer *from = source_of(t, t->moves.items[i].from);
     sources[i] = from->copies[DEVICE_HOST];
-    if (!is_carry(t, from) || from == registers[t->moves.items[i].to].buffer) continue;
+    if (!is_replaced(t, from)) continue;
     char *aside = arena_allocate(&t->arena, from->bytes);
     add_copy(t, (short_copy){aside, sources[i], from->bytes});
     sources[i] = aside;
@@ -193,7 +254,10 @@ static void add_copies(tight_loop *t) {
 
 static bool prepare(void *context) {
   tight_loop *t = context;
-  if (!own_carries(t) || !fill_slots(t) || !add_launches(t)) return false;
+  if (!own_carries(t) || !fill_slots(t)) return false;
+  if (!has_checks(&t->cached->plan) && !(t->run->vm->options.disabled & PASS_REUSE))
+    overwrite_carries(t);
+  if (!add_launches(t)) return false;
   add_copies(t);
   return true;
 }
