@@ -215,6 +215,15 @@ function core.checked(a, ok, rule)
   return a * np.astype(core.require(1, ok, rule), a.dtype) -- which a gradient passes through
 end
 
+---`take(total)`, but with a gradient of 0, and not NaN, where the total is 0.
+---@param take fun(total: neap.Array): neap.Array
+---@param total neap.Array
+---@return neap.Array
+function core.root(take, total)
+  local is_zero = np.eq(total, 0)
+  return np.where(is_zero, np.stop_gradient(take(total)), take(np.where(is_zero, 1, total)))
+end
+
 ---Whether this is one of the four float dtypes.
 ---@param dtype neap.Dtype
 ---@return boolean

@@ -7,15 +7,6 @@ local KEEP = { keepdims = true }
 local SCALE = 2.0 ^ 600 -- brings any float64 whose square is out of range well inside it
 local LEAST_EXACT = 2.0 ^ -900 -- a sum of squares that has lost nothing to underflow
 
----`take(total)`, but with a gradient of 0, and not NaN, where the total is 0.
----@param take fun(total: neap.Array): neap.Array
----@param total neap.Array
----@return neap.Array
-local function root(take, total)
-  local is_zero = np.eq(total, 0)
-  return np.where(is_zero, np.stop_gradient(take(total)), take(np.where(is_zero, 1, total)))
-end
-
 ---The square root of the sum of squares, in float64 and in one pass.
 ---@param a neap.Array
 ---@param axes integer[]
@@ -23,12 +14,12 @@ end
 local function euclidean(a, axes)
   local function squares(x) return np.sum(x * x, axes, KEEP) end
   local plain = squares(np.astype(a, "float64"))
-  if a.dtype ~= "float64" then return root(np.sqrt, plain) end
+  if a.dtype ~= "float64" then return core.root(np.sqrt, plain) end
   -- An infinity among the terms that are not chosen would still make the gradient NaN.
   local large, small = squares(a * (1 / SCALE)), squares(np.clip(a, -1, 1) * SCALE)
   local is_large, is_small = np.isinf(plain), np.lt(plain, LEAST_EXACT)
   local total = np.where(is_large, large, np.where(is_small, small, plain))
-  return root(np.sqrt, total) * np.where(is_large, SCALE, np.where(is_small, 1 / SCALE, 1.0))
+  return core.root(np.sqrt, total) * np.where(is_large, SCALE, np.where(is_small, 1 / SCALE, 1.0))
 end
 
 ---The greatest of values that are not negative, or 0 if there are none.
@@ -52,9 +43,9 @@ local function power_norm(sizes, axes, p)
     scale = np.stop_gradient(np.where(np.isfinite(extreme) & np.gt(extreme, 0), extreme, 1))
   end
   local function term(x) return (x / scale) ^ p end
-  local terms = p < 1 and root(term, sizes) or term(sizes) -- such a power has no slope at 0
+  local terms = p < 1 and core.root(term, sizes) or term(sizes) -- such a power has no slope at 0
   local total = np.astype(np.sum(terms, axes, KEEP), "float64")
-  return root(function(x) return x ^ (1 / p) end, total) * scale
+  return core.root(function(x) return x ^ (1 / p) end, total) * scale
 end
 
 ---@param a neap.Array of floats

@@ -40,7 +40,7 @@ core.method("var", 3, var)
 ---@return neap.Array
 local function std(...)
   local result, dtype = variance(...)
-  return np.astype(np.sqrt(result), dtype)
+  return np.astype(core.root(np.sqrt, result), dtype)
 end
 core.method("std", 3, std)
 

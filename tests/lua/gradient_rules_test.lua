@@ -32,7 +32,7 @@ end)
 
 t.sweep("corners have the stated gradients", function()
   local zero = np.zeros(2)
-  for _, fn in ipairs { np.abs, np.nn.relu, np.linalg.norm, np.floor, np.sign,
+  for _, fn in ipairs { np.abs, np.nn.relu, np.linalg.norm, np.floor, np.sign, np.std,
     function(x) return np.linalg.norm(x, 3) end, function(x) return np.hypot(x, x) end,
     function(x) return x ^ 0 end, function(x) return np.linalg.norm(x:astype "float32") end } do
     t.equal(np.abs(gradient(fn, zero)), zero)
