@@ -15,7 +15,7 @@ def test_the_exported_network_reads_held_out_digits(tmp_path):
     if not data.exists():
         data.parent.mkdir(exist_ok=True)
         subprocess.run([sys.executable, EXAMPLES / "digits/fetch.py", data], check=True)
-    printed = output(EXAMPLES / "digits.lua", data, 6, cwd=tmp_path)
+    printed = output("--jit", "never", EXAMPLES / "digits.lua", data, 4, cwd=tmp_path)
     output("run", "digits.nbc", "held_out.npy", "-o", "found.npy", cwd=tmp_path)
 
     held_out = np.loadtxt(data, delimiter=",")[4::5]

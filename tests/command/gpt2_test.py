@@ -8,6 +8,7 @@ from safetensors.numpy import save_file
 
 from harness import pytorch
 from harness.command import ROOT, neap, output
+from harness.selection import INTERPRET
 from harness.values import generator
 
 EXAMPLES = ROOT / "scripts/examples"
@@ -74,6 +75,7 @@ def run(code, folder, *options):
     return output(*options, "-e", f"package.path = [[{EXAMPLES}/?.lua]]; {code}", cwd=folder)
 
 
+@pytest.mark.skipif(INTERPRET, reason="it counts compiles, and PyTorch is slow to start")
 def test_logits_and_greedy_text_are_pytorchs(folder):
     prompt = np.array([VOCABULARY.index(part) for part in ["t", "he", "Ġ", "c", "a", "t"]])
     question = ("generate(globals(), prompt)", random_weights() | {"prompt": prompt})

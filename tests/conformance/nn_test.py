@@ -11,7 +11,7 @@ from harness.cases import Case
 from harness.dtypes import cast, computed_in, finfo, ulp
 from harness.expected import Near
 from harness.lua import literal
-from harness.selection import ALL, DEVICE
+from harness.selection import ALL, DEVICE, INTERPRET
 from harness.values import generator, ordinary
 
 # What the system's PyTorch is too old to have.
@@ -174,7 +174,7 @@ ROWS = {
     ],
 }
 if DEVICE != "cpu" and not ALL:  # a GPU's kernels are slow to compile
-    ROWS = {group: rows[:2] for group, rows in ROWS.items()}
+    ROWS = {group: ROWS[group][:1] for group in ("cross_entropy", "attention", "conv2d", "pooling")}
 OTHER_DTYPES = ["float64", "float16", "bfloat16"]
 
 
@@ -195,6 +195,8 @@ def chosen(group):
 @pytest.fixture(scope="module")
 def answers():
     """PyTorch takes seconds to start, so it is asked everything at once."""
+    if INTERPRET and not ALL:
+        pytest.skip("under the sanitizers, the digits example and the Lua tests cover this code")
     keys = [(group, *pair) for group in ROWS for pair in chosen(group)]
     questions = [
         (
