@@ -148,7 +148,7 @@ static int64_t bands_wanted(const finder *f, const plan_step *step, const device
   const matmul_call *call = step->matmul;
   int64_t rows = shape_count(&call->batch) * call->m;
   int64_t width = MAX(call->n, f->lives[step->matrices[0].slot].made ? call->k : 0);
-  int64_t most_rows = LARGEST_BAND * traits->band_bytes / dtype_size(call->dtype) / width;
+  int64_t most_rows = LARGEST_BAND * traits->band_bytes / MAX(width * dtype_size(call->dtype), 1);
   return MIN(rows / MAX(MIN(traits->band_rows, most_rows), fewest_rows(call)),
              rows * width / traits->band_bytes * dtype_size(call->dtype));
 }

@@ -101,7 +101,7 @@ def measure_network(name: str, neap: list[str]) -> dict[str, float]:
         theirs = run_for_figures(peer, WARM_HEAP)
         ours = run_for_figures([*neap, str(HERE / "networks.lua"), name, folder], {})
         got, want = (dict(np.load(f"{folder}/{who}.npz")) for who in ("neap", "torch"))
-    row = {"torch": np.median(theirs), "neap": np.median(ours)}
+    row: dict[str, Any] = {"torch": np.median(theirs), "neap": np.median(ours)}
     row |= {"torch_mean": np.mean(theirs), "neap_mean": np.mean(ours)}
     if "reading" in want:
         reading = min(got.pop("reading"), want.pop("reading"))

@@ -60,7 +60,7 @@ function Model.load(folder)
     blocks = {},
   }
   for i = 1, config.n_layer do
-    local prefix, inner = ("h.%d."):format(i - 1), config.n_inner or 4 * width
+    local prefix, inner = ("h.%d."):format(i - 1), config.n_inner or (4 * width)
     model.blocks[i] = {
       attention_norm = layer(prefix .. "ln_1", { width }),
       spread = layer(prefix .. "attn.c_attn", { width, 3 * width }),
