@@ -155,6 +155,7 @@ static int64_t bands_wanted(const finder *f, const plan_step *step, const device
 
 static void shorten(const band_grid *grid, const nest *n, const placing *at) {
   int last = grid->axes.rank - 1;
+  // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): `place` gives only loops that the nest has
   for (int loop = 0; loop < at->loops[last]; loop++) *n->extents[loop] = 1;
   *n->extents[at->loops[last]] = grid->length * at->steps[last];
 }
