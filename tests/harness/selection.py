@@ -10,6 +10,8 @@ ALL = os.environ.get("NEAP_TEST_ALL", "") not in ("", "0")
 DEVICE = os.environ.get("NEAP_TEST_DEVICE", "cpu")
 # Sanitizers do not see into compiled code, and make compiling it slow.
 INTERPRET = os.environ.get("NEAP_TEST_INTERPRET", "") not in ("", "0")
+# Compiling a GPU's kernels is most of the tests' time, so CI runs only one case in this many there.
+GPU_STEP = int(os.environ.get("NEAP_TEST_GPU_STEP", "1"))
 EXPORT = os.environ.get("NEAP_TEST_EXPORT")
 
 
