@@ -95,7 +95,7 @@ function np.import(path) end
 ---array of floats, or nested tables of them. The gradient has that argument's structure and dtypes.
 ---`fn`'s further results follow it, undifferentiated.
 ---```lua
----print(np.grad(function(x) return (x ^ 3):sum() end)(np.array { 1.0, 2.0 })) --> {3.0, 12.0}
+---print(np.grad(function(x) return (x ^ 3):sum() end)(np.array { 1.0, 2.0 })) --> { 3.0, 12.0}
 ---```
 ---@param fn function
 ---@return function

@@ -167,7 +167,7 @@ t.test("results too large for the cache are right, at any alignment and in place
   t.equal((turned + 2 * a):eq { -3, 0, 3 }:all(), true)
 end)
 
-t.test("a loop that also takes a row and a column of its state has one small kernel a step", function()
+t.test("a loop that also takes rows and columns of its state has one kernel a step", function()
   local start, steps = t.stored({ 192, 192 }, "float32"), 24
   local cost = t.cost(function()
     local d = start
