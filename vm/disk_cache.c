@@ -232,12 +232,12 @@ bool disk_cache_survey(disk_cache *cache, bool clears, disk_cache_usage *usage, 
   if (!cache->folder.length)
     return error_set(error, ERROR_INVALID, "there is no cache: set NEAP_CACHE_DIR or HOME");
   *usage = (disk_cache_usage){cache->folder.data};
-  errno = 0;
+  if (access(usage->folder, F_OK) != 0 && errno == ENOENT) return true;
   int folder = open_folder(cache), failure = 0;
   if (folder < 0)
-    return errno == ENOENT ||
-           error_set(error, ERROR_SYSTEM, "the cache '%s' is not used: %s", usage->folder,
-                     errno ? strerror(errno) : "another user owns it or can write to it");
+    return error_set(error, ERROR_SYSTEM,
+                     "the cache '%s' is not used: it must be a folder that only its user can write",
+                     usage->folder);
   listing entries = list_folder(folder);
   VEC_EACH (entry, entries) {
     usage->entries++;

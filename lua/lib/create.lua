@@ -206,7 +206,7 @@ local function arange(...)
   if stop == nil then start, stop = nil, start end
   if core.is_free(stop) and not start and not options.step then
     local dtype = core.dtype(options.dtype, "int64")
-    return core.place(np.astype(core.iota(stop), dtype), options.device)
+    return core.place(np.astype(core.iota(stop --[[@as integer]]), dtype), options.device)
   end
   start, stop = start == nil and 0 or core.finite(start, "start"), core.finite(stop, "stop")
   local step = range_step(options.step)

@@ -93,7 +93,7 @@ end
 ---@param stream neap.Stream
 ---@param value? integer
 local function seed(stream, value)
-  stream.origin = value ~= nil and mix(core.integer(value, "the seed"), 1) or nil
+  stream.origin = value ~= nil and mix(core.integer(value, "the seed"), 1) --[[@as integer]] or nil
   stream.draws = 0
   stream.seeded_in = value ~= nil and core.recording() or nil
 end
@@ -118,7 +118,7 @@ local function position_of(stream, recording, ...)
     stream.origin = stream.origin or core.entropy()
     start = stream.origin
   end
-  local position = start + counter.draws * GOLDEN
+  local position = start + counter.draws * GOLDEN ---@type neap.RandomKey
   for i = 1, select("#", ...) do
     position = mix(~mix(position, 0), np.astype((select(i, ...)), "uint64"))
   end

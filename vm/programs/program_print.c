@@ -32,11 +32,13 @@ static void print_attributes(const printer *p, const statement *s, int index) {
   }
 }
 
+static const char *role_of(opcode op, int side) {
+  if (op == OP_COND) return side ? "if false" : "if true";
+  return op == OP_WHILE_LOOP && !side ? "test" : "body";
+}
+
 // Each body numbers its statements from 0. The recursion is at most MOST_NESTING deep.
 static void print_body(printer *p, const body *b, int indent) {
-  static const char *const roles[OP_LIMIT][2] = {[OP_COND] = {"if true", "if false"},
-                                                 [OP_WHILE_LOOP] = {"test", "body"},
-                                                 [OP_SCAN_LOOP] = {"body"}};
   for (int i = 0; i < b->statements.count; i++) {
     const statement *s = &b->statements.items[i];
     const array_type *type = &p->types[p->next++];
@@ -54,7 +56,7 @@ static void print_body(printer *p, const body *b, int indent) {
     text_printf(p->out, "%*s%s:%d\n", MAX(2, SITE_COLUMN - (int)(p->out->length - start)), "",
                 vm_file_name(p->vm, s->site), s->site.line);
     for (int side = 0; side < op_bodies(s->op); side++) {
-      text_printf(p->out, "%*s%s:\n", indent + 2, "", roles[s->op][side]);
+      text_printf(p->out, "%*s%s:\n", indent + 2, "", role_of(s->op, side));
       print_body(p, s->bodies[side], indent + 4);
     }
   }

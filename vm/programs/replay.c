@@ -60,7 +60,7 @@ static node *replay_value(vm *vm, const replay *r, int index) {
   if (s->op == OP_STOP_GRADIENT) return record_stop_gradient(vm, operands[0]);
   if (s->op != OP_OUTPUT) return replay_work(vm, s, operands, r->values + index);
   // A number in a body has no device, though the array that it stands for may have had one.
-  node *n = operands[0];
+  node *n = r->values[s->operands[0]];
   if (!node_is_number(n) || s->device == DEVICE_NONE) return n;
   n = record_number_like(vm, n, node_dtype(n), false);
   if (n) n->residence.device = s->device;

@@ -128,10 +128,7 @@ static bool run_step(flow_run *run, const stage *s, int64_t *step, bool *again) 
   VEC_EACH (m, s->moves)
     if (!put_row(run, *m, *step)) return false;
   *again = ++*step != s->length;
-  if (s->predicate < 0) return true;
-  if (!read_predicate(run, s, again)) return false;
-  register_set(run, s->predicate, (bound_slot){0});
-  return true;
+  return s->predicate < 0 || read_predicate(run, s, again);
 }
 
 static bool run_loop(flow_run *run, const stage *s) {

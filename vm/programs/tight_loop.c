@@ -301,6 +301,7 @@ bool tight_loop_run(flow_run *run, const stage *loop, bool *again) {
   vm *vm = run->vm;
   const stage *stages = loop->blocks[0].items;
   if (loop->blocks[0].count != 2 || stages[0].kind != STAGE_SEGMENT) return true;
+  if (loop->predicate >= 0) register_set(run, loop->predicate, (bound_slot){0}); // it is no carry
   tight_loop t = {run, loop, stages[0].segment, run->instance->plans[stages[0].segment->number],
                   stages[1].moves};
   if (!t.cached->plan.kernel_count || !is_eligible(&t)) return true;
