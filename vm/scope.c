@@ -7,7 +7,7 @@ bool scope_open(vm *vm, scope_kind kind) {
   scope_stack *s = &vm->scopes;
   if (s->depth == (int)COUNT_OF(s->open))
     return error_set(&vm->error, ERROR_INVALID,
-                     "control flow is nested too deeply: the limit is %d", MOST_NESTING);
+                     "recorded functions are nested too deeply: the limit is %d", MOST_NESTING);
   s->count += 1 + (s->count == UINT32_MAX);
   s->open[s->depth++] = (scope){kind, s->count, vm->recorded};
   return true;

@@ -34,6 +34,21 @@ function core.slice_along(a, axis, first, count)
   return a[core.index_along(axis, { first, first + count - 1 })]
 end
 
+---Floats with -inf after each of these axes whose size is free, so that they have a maximum.
+---@param x neap.Array
+---@param axes integer[]
+---@return neap.Array
+function core.never_empty(x, axes)
+  for _, axis in ipairs(axes) do
+    local shape = x.shape
+    if core.is_free(shape[axis]) then
+      shape[axis] = 1
+      x = np.concatenate({ x, np.broadcast_to(core.coerce(-math.huge, x.dtype), shape) }, axis)
+    end
+  end
+  return x
+end
+
 ---The array and axis to work along: as given or, with no axis, the flattened array and 1.
 ---@param a neap.Value
 ---@param axis any

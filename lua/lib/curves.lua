@@ -43,11 +43,14 @@ local function between_points(x, xp, fp)
   local after = np.searchsorted(xp, x, "right")
   local from, to = np.maximum(after - 1, 1), np.minimum(after, #xp)
   local x0, x1, y0, y1 = xp[from], xp[to], fp[from], fp[to]
-  local slope = (y1 - y0) / (x1 - x0)
+  -- Past either end the two are one point, and 0 / 0 would spoil every gradient.
+  local slope = (y1 - y0) / np.where(np.eq(from, to), 1, x1 - x0)
   local y = slope * (x - x0) + y0
   -- An infinite point spoils the line from one end, but perhaps not from the other.
   y = np.where(np.isnan(y), slope * (x - x1) + y1, y)
-  return np.where(np.eq(x, x0) | (np.isnan(y) & np.eq(y0, y1) & ~np.isnan(x)), y0, y)
+  -- At a point the line serves wherever it gives the same bits, since it has the slope.
+  local misses_point = np.eq(x, x0) & np.ne(np.bitcast(y, "int64"), np.bitcast(y0, "int64"))
+  return np.where(misses_point | (np.isnan(y) & np.eq(y0, y1) & ~np.isnan(x)), y0, y)
 end
 
 ---The value at `x` of straight lines through the points (`xp`, `fp`), in float64.

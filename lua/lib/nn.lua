@@ -104,7 +104,7 @@ end
 ---@param axis integer
 ---@return neap.Array
 local function softmax(x, axis)
-  local e = np.exp(x - peak(x, axis))
+  local e = np.exp(x - peak(core.never_empty(x, { axis }), axis))
   return e / np.sum(e, axis, KEEP)
 end
 
@@ -112,7 +112,7 @@ end
 ---@param axis integer
 ---@return neap.Array
 local function log_softmax(x, axis)
-  local shifted = x - peak(x, axis)
+  local shifted = x - peak(core.never_empty(x, { axis }), axis)
   return shifted - np.log(np.sum(np.exp(shifted), axis, KEEP))
 end
 

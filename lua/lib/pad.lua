@@ -24,6 +24,16 @@ local CYCLES = {
   wrap = function(a) return { a } end,
 }
 
+---For each mode, the place that a place `p` of the border copies, on an axis of `n`. Both count
+---from 0. An axis of a free size is gathered so, as it may be shorter than its border.
+---@type table<string, fun(p: neap.Array, n: neap.Array): neap.Array>
+local SOURCES = {
+  edge = function(p, n) return np.minimum(p, n - 1) end,
+  reflect = function(p, n) return np.minimum(p % (2 * n - 2), -p % (2 * n - 2)) end,
+  symmetric = function(p, n) return np.minimum(p % (2 * n), (-1 - p) % (2 * n)) end,
+  wrap = function(p, n) return p % n end,
+}
+
 ---The `width` places that follow the end of an axis.
 ---@param a neap.Array
 ---@param axis integer
@@ -31,6 +41,10 @@ local CYCLES = {
 ---@param mode string
 ---@return neap.Array
 local function beyond(a, axis, width, mode)
+  if core.is_free(a.shape[axis]) then
+    local n = core.count(a, { axis })
+    return a[core.index_along(axis, SOURCES[mode](core.iota(width) + n, n) + 1)]
+  end
   local pieces = CYCLES[mode](a, axis)
   local border = pieces[1]
   if border.shape[axis] < width then

@@ -105,7 +105,7 @@ local function logsumexp(...)
   local shift = 0 ---@type number|neap.Array
   if x.size ~= 0 then
     -- An infinity taken from itself would give NaN, and left alone it gives the right answer.
-    local peak = np.max(x, axes, KEEP)
+    local peak = np.max(core.never_empty(x, axes), axes, KEEP)
     shift = np.where(np.isfinite(peak), peak, 0)
   end
   -- The peak's own term, 1, stays out of the sum, where it would round small terms away.
@@ -159,10 +159,10 @@ local function nanstd(...)
   local x, dtype = core.as_floats(a, options.dtype)
   local present = np.eq(x, x)
   local sum, count = tally(x, present, axes, true)
-  local deviation = x - sum / count
-  local squares = np.sum(np.where(present, deviation * deviation, 0), axes, KEEP)
+  local deviation = np.where(present, x - sum / count, 0) -- so that no NaN reaches a gradient
   local freedom = count - ddof(options)
-  local result = np.astype(np.where(np.gt(freedom, 0), np.sqrt(squares / freedom), np.nan), dtype)
+  local spread = core.root(np.sqrt, np.sum(deviation * deviation, axes, KEEP) / freedom)
+  local result = np.astype(np.where(np.gt(freedom, 0), spread, np.nan), dtype)
   return keepdims and result or core.drop_axes(result, axes)
 end
 core.method("nanstd", 3, nanstd)

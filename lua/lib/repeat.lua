@@ -62,7 +62,7 @@ local function stretch(a, axis, count, run)
   for i, size in ipairs(shape) do
     if i < run then runs = runs * size else length = length * size end
   end
-  if shape[axis] > MOST_ELEMENTS // math.max(count, 1) then
+  if not core.is_free(shape[axis]) and shape[axis] > MOST_ELEMENTS // math.max(count, 1) then
     core.fail("%d times shape %s has too many elements", count, core.list_text(shape))
   end
   shape[axis] = shape[axis] * count

@@ -199,7 +199,11 @@ static int record_scan_loop(call *c) {
     inputs = run_since(vm, inputs.first);
     push_carries(c, &carry, inputs);
     tree_push(c, tree_structure(&xs), xs.objects, run_after(inputs, 1 + carry.arrays.count), true);
-    call_recorded(c, BODY, 2, 2);
+    int count = call_recorded(c, BODY, 2, LUA_MULTRET);
+    if (count > 2)
+      fail(c, "the body must return a carry and a y, but returns %d values: put several in a table",
+           count);
+    lua_settop(c->L, top + 2);
     tree_read(c, &next, top + 1, 1, LIFT_NUMBERS);
     tree_read(c, &y, top + 2, 1, LIFT_NUMBERS);
     if (settle_carries(c, &carry, &next)) break;

@@ -163,6 +163,8 @@ end, {
   { "np.while_loop(same, same, x)", "the test's result must have one element" },
   { "np.while_loop(function(i) return i:item() < 3 end, same, 0)", "cannot read" },
   { "np.scan(same, 0, x[1])", "rank 0" },
+  { "np.scan(function(c, a) return c, a, a end, 0, x)", "returns 3 values", "table" },
+  { "np.cond(true, function() return 'a' end, function() return nil end)", '"a" and nil' },
   { "np.scan(same, 0)", "no array to scan along" },
   { "np.scan(same, 0, { x, np.zeros(3) })", "differ in length", "{2} and {3}" },
   { "np.scan(same, leaked, x)", "placeholder" },

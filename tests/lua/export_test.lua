@@ -36,6 +36,8 @@ for _, code in ipairs {
   "np.random.generator(1):normal(x.shape), np.random.generator(2):permutation(x)",
   "np.arange(#x), np.range(1, #x), x:take(x:argmax(1), 1), x:take_along_axis(x:argsort(1), 1)",
   "np.nn.softmax(x, 1), np.nn.layer_norm(x), np.linalg.norm(x), np.nn.attention(x, x, x)",
+  "x:pad(3, 'reflect'), x:pad({ 0, 6 }, 'symmetric'), x:pad(2, 'wrap'), x:pad(1, 'edge')",
+  "x:correlate2d(np.eye(3)), x:tile { 2, 1 }, x:repeat_(2, 1)",
   "np.ragged.softmax(x, x:sum(2):ge(0):astype 'int8'), np.ragged.max(x, np.full(#x, 1))",
   "np.scan(function(c, row) return c + row, c * x:sum() + np.ones(#x):sum() end, x[1], x)",
   "np.cond(x[{ 1, 1 }]:gt(0.5), function() return np.ones(x.shape) end, np.exp, x)",
@@ -51,6 +53,12 @@ for _, code in ipairs {
     end
   end)
 end
+
+t.sweep("logsumexp and softmax take a free axis that is empty", function()
+  local function fn(x) return x:logsumexp(), np.nn.softmax(x, 1), np.nn.log_softmax(x, 1) end
+  local x = np.zeros { 0, 2 }
+  assert_same_bits({ shipped(fn, np.spec { "n", 2 })(x) }, { fn(x) })
+end)
 
 t.sweep("tables, examples, numbers and captured arrays go into a file", function()
   local offset = np.range(1, 100) * 1.0

@@ -49,6 +49,14 @@ t.sweep("corners have the stated gradients", function()
   t.equal(gradient(np.sum, np.zeros { 0, 2 }).shape, { 0, 2 })
 end)
 
+t.sweep("values that a function leaves out put no NaN in its gradient", function()
+  t.equal(gradient(np.nanstd, { np.nan, 2.0, 4.0 }), { 0, -0.5, 0.5 })
+  t.equal(gradient(np.nanstd, { np.nan, 2.0, 2.0 }), { 0, 0, 0 })
+  local g = gradient(function(p) return np.interp(p.x, { 0, 1, 2 }, p.y) end,
+    { x = { -1.0, 0.5, 1.0, 3.0 }, y = { 0.0, 2.0, 6.0 } })
+  t.equal({ g.x:totable(), g.y:totable() }, { { 0, 2, 4, 0 }, { 1.5, 1.5, 1 } })
+end)
+
 t.sweep("tied maxima share equally", function()
   local x = np.array { 3.0, 1, 3, 3, 3 }
   t.equal(gradient(np.max, x), { 0.25, 0, 0.25, 0.25, 0.25 })

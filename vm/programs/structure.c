@@ -98,7 +98,16 @@ void structure_name(text *out, structure s, int array) {
 
 static void print_value(text *out, byte_reader *r) {
   item it = take_value(r), key;
-  text_printf(out, it.tag == ITEM_TABLE ? "{" : it.tag == ITEM_ARRAY ? "array" : "another value");
+  if (it.tag == ITEM_STRING) {
+    text_printf(out, "\"");
+    print_word(out, &it);
+    text_printf(out, "\"");
+    return;
+  }
+  text_printf(out, it.tag == ITEM_TABLE   ? "{"
+                   : it.tag == ITEM_ARRAY ? "array"
+                   : it.tag == ITEM_NIL   ? "nil"
+                                          : "another value");
   for (int64_t i = 0; it.tag == ITEM_TABLE && i < it.number && structure_take(r, &key); i++) {
     text_printf(out, "%s", i ? ", " : "");
     if (key.tag == ITEM_STRING) {
