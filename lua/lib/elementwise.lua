@@ -48,13 +48,14 @@ local function logaddexp(a, b)
   -- Float functions promote in a way of their own, so ask one. It is never run.
   local dtype, working = core.float_dtype(np.hypot(a, b).dtype)
   local x, y = widen(a, dtype, working), widen(b, dtype, working)
-  local high, low = np.maximum(x, y), np.minimum(x, y)
-  local gap = np.where(np.eq(x, y), 0, low - high) -- equal infinities differ by NaN
+  local is_first = np.ge(x, y) -- `maximum` would lose the curvature at a tie
+  local high, low = np.where(is_first, x, y), np.where(is_first, y, x)
+  local gap = np.where(np.eq(x, y) & np.isinf(x), 0, low - high) -- equal infinities differ by NaN
   -- exp magnifies the rounding of a wide gap, so recover what the subtraction lost.
   local moved = gap - low
-  local lost = (low - (gap - moved)) - (high + moved)
+  local lost = np.stop_gradient((low - (gap - moved)) - (high + moved))
   local term = np.exp(gap)
-  local result = high + np.log1p(np.where(np.lt(np.abs(lost), 1), term + term * lost, term))
+  local result = high + np.log1p(term + term * np.where(np.lt(np.abs(lost), 1), lost, 0))
   return core.weak_like(np.astype(result, dtype), a, b)
 end
 core.method("logaddexp", 2, logaddexp)

@@ -106,12 +106,12 @@ local function logsumexp(...)
   if x.size ~= 0 then
     -- An infinity taken from itself would give NaN, and left alone it gives the right answer.
     local peak = np.max(core.never_empty(x, axes), axes, KEEP)
-    shift = np.where(np.isfinite(peak), peak, 0)
+    shift = np.stop_gradient(np.where(np.isfinite(peak), peak, 0)) -- which cancels out
   end
   -- The peak's own term, 1, stays out of the sum, where it would round small terms away.
-  local at_peak = np.eq(x, shift)
-  local others = np.sum(np.where(at_peak, 0, np.exp(x - shift)), axes, KEEP)
-  local ties = np.sum(np.astype(at_peak, x.dtype), axes, KEEP) - 1
+  local at_peak = np.astype(np.eq(x, shift), x.dtype)
+  local others = np.sum(np.exp(x - shift) - at_peak, axes, KEEP)
+  local ties = np.sum(at_peak, axes, KEEP) - 1
   local result = np.astype(np.log1p(others + ties) + shift, dtype)
   return keepdims and result or core.drop_axes(result, axes)
 end

@@ -57,6 +57,13 @@ t.sweep("values that a function leaves out put no NaN in its gradient", function
   t.equal({ g.x:totable(), g.y:totable() }, { { 0, 2, 4, 0 }, { 1.5, 1.5, 1 } })
 end)
 
+t.sweep("sums of exponentials keep their curvature at a tie, and their slope at -inf", function()
+  for _, fn in ipairs { np.logsumexp, function(x) return np.logaddexp(x[1], x[2]) end } do
+    t.equal(gradient(function(x) return np.grad(fn)(x)[1] end, np.zeros(2)), { 0.25, -0.25 })
+    t.equal(gradient(fn, { -np.inf, 1.0 }), { 0, 1 })
+  end
+end)
+
 t.sweep("tied maxima share equally", function()
   local x = np.array { 3.0, 1, 3, 3, 3 }
   t.equal(gradient(np.max, x), { 0.25, 0, 0.25, 0.25, 0.25 })
