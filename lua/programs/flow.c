@@ -193,13 +193,14 @@ static int record_scan_loop(call *c) {
   tree_read(c, &xs, XS, 1, LIFT_LISTS);
   if (!xs.arrays.count) fail(c, "there is no array to scan along, got %s", describe(c, XS));
   node_run inputs;
+  int count;
   for (int top = lua_gettop(c->L);; scope_close(vm), lua_settop(c->L, top)) {
     inputs = open_loop(c, &carry);
     add_rows(c, &xs);
     inputs = run_since(vm, inputs.first);
     push_carries(c, &carry, inputs);
     tree_push(c, tree_structure(&xs), xs.objects, run_after(inputs, 1 + carry.arrays.count), true);
-    int count = call_recorded(c, BODY, 2, LUA_MULTRET);
+    count = call_recorded(c, BODY, 2, LUA_MULTRET);
     if (count > 2)
       fail(c, "the body must return a carry and a y, but returns %d values: put several in a table",
            count);
@@ -217,7 +218,9 @@ static int record_scan_loop(call *c) {
       write_body(c, inputs, (node_run){next.arrays.first, next.arrays.count + y.arrays.count});
   scope_close(vm);
   node_run results = apply(c, s, first, carry.arrays, carry.arrays);
-  return tree_push(c, tree_structure(&carry), carry.objects, results, false) +
+  int pushed = tree_push(c, tree_structure(&carry), carry.objects, results, false);
+  if (count < 2) return pushed; // a nil for the ys could not be a file's result
+  return pushed +
          tree_push(c, tree_structure(&y), y.objects, run_after(results, carry.arrays.count), false);
 }
 

@@ -40,6 +40,7 @@ for _, code in ipairs {
   "x:correlate2d(np.eye(3)), x:tile { 2, 1 }, x:repeat_(2, 1)",
   "np.ragged.softmax(x, x:sum(2):ge(0):astype 'int8'), np.ragged.max(x, np.full(#x, 1))",
   "np.scan(function(c, row) return c + row, c * x:sum() + np.ones(#x):sum() end, x[1], x)",
+  "np.scan(np.add, x[1], x)",
   "np.cond(x[{ 1, 1 }]:gt(0.5), function() return np.ones(x.shape) end, np.exp, x)",
   "np.compile(function(y) return y * x:mean() end)(x), shipped_sum(x)",
 } do
