@@ -7,7 +7,7 @@ import pytest
 from harness.command import ROOT
 from harness.examples import check_example, fenced
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def prose(page):
