@@ -129,7 +129,8 @@ static node *promote_and_record(vm *vm, opcode op, node *const *operands) {
 // none of the rules, and they would take as long as all the rest of recording.
 node *record_elementwise(vm *vm, opcode op, node *const *operands) {
   bool is_arithmetic = op == OP_ADD || op == OP_SUBTRACT || op == OP_MULTIPLY || op == OP_DIVIDE;
-  if (!is_arithmetic || !operands[0] || !operands[1]) return promote_and_record(vm, op, operands);
+  if (!is_arithmetic) return promote_and_record(vm, op, operands);
+  if (!operands[0] || !operands[1]) return NULL;
   int lead = operands[0]->weak;
   node *ready[] = {operands[0], operands[1]}, *other = operands[!lead];
   const array_type *type = &ready[lead]->value.type;

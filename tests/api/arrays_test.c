@@ -73,8 +73,8 @@ TEST(what_a_script_keeps_outlives_a_refill) {
                                         "function keep(x) kept = x:flip() end",
                                         "function keep(x) kept = x; error 'late' end",
                                         "function keep(x) x[1] = 3; kept = x end",
-                                        "function keep(x) kept = { sum = np.compile(function() "
-                                        "return x:sum() end) }; kept:sum() end"};
+                                        ("function keep(x) kept = { sum = np.compile(function() "
+                                         "return x:sum() end) }; kept:sum() end")};
   for (size_t i = 0; i < sizeof keepers / sizeof *keepers; i++)
     for (int count = 4; count <= LARGE; count *= LARGE / 4) {
       neap_vm *vm = open_with(NULL, keepers[i]);
