@@ -151,7 +151,8 @@ bool line_up(builder *b, const instruction *in, int *operands) {
 static int add_segment(builder *b, const instruction *in, const int *operands, value v) {
   static const opcode reductions[] = {
       [COMBINE_SUM] = OP_SUM, [COMBINE_MIN] = OP_MIN, [COMBINE_MAX] = OP_MAX};
-  if (value_count(&b->graph.values.items[operands[0]]) == 0) return add_filled(b, &v.type, 0);
+  shape rows = type_at(b, operands[0]).shape;
+  if (shape_count(&rows) == 0) return add_filled(b, &v.type, 0);
   v.kind = VALUE_SEGMENT;
   v.op = reductions[in->attributes[0]];
   return add_value(b, v);

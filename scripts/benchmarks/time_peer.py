@@ -90,7 +90,8 @@ def main(peer_name: str, name: str, folder: str, count: str) -> None:
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
     before = peak_resident_bytes()
     results = function(*inputs)
-    needed = peak_resident_bytes() - before
+    # A peer may find room in what it had not given back, but cannot need less than its results.
+    needed = max(peak_resident_bytes() - before, sum(result.nbytes for result in results))
     for i, result in enumerate(results):
         np.save(f"{folder}/out{i + 1}.npy", np.asarray(result))
     print(*seconds, needed)
