@@ -1,5 +1,6 @@
 // What a host pays for libneap. Each line is a name and a figure, for embedding.py.
 #include "base/clock.h"
+#include "scripts/benchmarks/median.h"
 
 #include <neap.h>
 #include <stdio.h>
@@ -12,16 +13,6 @@ static void check(const neap_vm *vm, neap_status status) {
   if (status == NEAP_OK) return;
   fprintf(stderr, "%s\n", neap_error(vm));
   exit(EXIT_FAILURE);
-}
-
-static int compare(const void *a, const void *b) {
-  double x = *(const double *)a, y = *(const double *)b;
-  return (x > y) - (x < y);
-}
-
-static double median(double *times, size_t count) {
-  qsort(times, count, sizeof *times, compare);
-  return times[count / 2];
 }
 
 static double peak_resident_bytes(void) {

@@ -1,4 +1,6 @@
 // What this machine allows a hand-written loop: prints names and figures, for machine.py.
+#include "scripts/benchmarks/median.h"
+
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,10 +57,6 @@ static void multiply_add(int threads) {
   }
 }
 
-static int compare(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double median_seconds(void (*loop)(int threads), int threads) {
   double times[RUNS];
   for (int i = 0; i < RUNS; i++) {
@@ -66,8 +64,7 @@ static double median_seconds(void (*loop)(int threads), int threads) {
     loop(threads);
     times[i] = omp_get_wtime() - start;
   }
-  qsort(times, RUNS, sizeof *times, compare);
-  return times[RUNS / 2];
+  return median(times, RUNS);
 }
 
 int main(void) {
