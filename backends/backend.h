@@ -98,9 +98,9 @@ typedef struct {
 
 // Launches and copies that the host may put off, to run them as a wave (compiler/waves.h). Until
 // `catch_up`, the device is used only for these, and to allocate and release. Their memory must be
-// the device's own, and each task is put off once. They cannot fail later, nor be stopped.
+// the device's own, and each task is put off once. What is put off cannot fail or be stopped.
 typedef struct {
-  // `buffers` has an entry for each access.
+  // `buffers` has an entry for each access. A long launch runs at once instead, and may be stopped.
   bool (*launch)(device *device, task *task, const launch_arguments *arguments,
                  const memory_span *buffers, error_info *error);
   bool (*copy)(device *device, memory_span to, const void *from, const copy_box *box,

@@ -13,8 +13,7 @@ static size_t slot_bytes(const plan *p, int slot) {
   return array_type_bytes(&p->slots.items[slot].type);
 }
 
-// A kernel that cannot fail, and whose addresses do not depend on data.
-static bool is_plain(const kernel *k) {
+bool kernel_suits_wave(const kernel *k) {
   VEC_EACH (in, k->code)
     if (in->op == K_GATHER || in->op == K_SCATTER) return false;
   return !k->checks.count && !kernel_has_segments(k);
@@ -25,7 +24,7 @@ static bool is_sweep(const plan *p, const plan_step *step, const device_traits *
   double bytes = 0, work = 0;
   VEC_EACH (slot, step->outputs) bytes += (double)slot_bytes(p, *slot);
   VEC_EACH (k, step->kernels) {
-    if (!is_plain(*k)) return false;
+    if (!kernel_suits_wave(*k)) return false;
     work += kernel_work(*k, KERNEL_ROOT);
   }
   return 2 * bytes >= (double)traits->band_bytes && work <= MOST_WORK * bytes;

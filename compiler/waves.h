@@ -8,4 +8,7 @@
 
 #include "compiler/bands.h"
 
+// Whether it cannot fail, and no address of its depends on data.
+bool kernel_suits_wave(const kernel *k);
+
 void plan_find_waves(plan *plan, const slot_life *lives, const device_traits *traits);

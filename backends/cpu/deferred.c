@@ -5,6 +5,7 @@
 #include "backends/cpu/cpu.h"
 #include "backends/cpu/team.h"
 #include "backends/cpu/wave.h"
+#include "compiler/waves.h"
 
 #include <string.h>
 
@@ -116,6 +117,7 @@ static footprint footprint_of(int64_t address, int size, const int64_t *strides,
   return f;
 }
 
+// Loads and stores are all the accesses that a kernel has, if it suits a wave.
 static void add_footprints(wave *w, const task *t, int64_t grain, const memory_span *buffers) {
   const kernel *k = t->schedule.kernel;
   int64_t extents[KERNEL_MAX_AXES];
@@ -133,7 +135,7 @@ static void add_footprints(wave *w, const task *t, int64_t grain, const memory_s
 
 // 0 if the kernel does not suit a wave. A small one that cannot be cut is one row.
 static int64_t grain_in_wave(const schedule *s) {
-  if (schedule_has_tiles(s)) return 0;
+  if (!kernel_suits_wave(s->kernel) || schedule_has_tiles(s)) return 0;
   if (axis_in(s->parallel, 0) && s->kernel->axes[0].extent >= 2 * cpu_grain(s, 0))
     return cpu_grain(s, 0);
   return s->work <= THREAD_WORK ? INT64_MAX / 2 : 0;
