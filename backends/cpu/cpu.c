@@ -99,6 +99,7 @@ static bool schedule_task(void *context) {
   t->origins = ARENA_NEW(&t->arena, int64_t, s->kernel->accesses.count);
   t->cached = ARENA_NEW(&t->arena, int64_t, s->kernel->accesses.count);
   t->uniforms = ARENA_NEW(&t->arena, scalar, t->original->uniforms.count);
+  t->wave_buffers = ARENA_NEW(&t->arena, int, s->kernel->accesses.count);
   t->arguments = (run_arguments){.axes = s->kernel->axes,
                                  .accesses = s->kernel->accesses.items,
                                  .origins = t->origins,

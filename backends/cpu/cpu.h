@@ -44,6 +44,7 @@ struct task {
   size_t stages;             // where in that the tiles' part starts
   int64_t *origins, *cached;
   scalar *uniforms;        // of a launch that has been put off
+  int *wave_buffers;       // and, for each of its accesses, the wave's buffer
   run_arguments arguments; // for the whole range
 };
 

@@ -43,11 +43,9 @@ static void run_rows(void *context, int index, int64_t first, int64_t end, int t
 
 // A result that other jobs touch must not be written past the cache.
 static void keep_in_cache(const wave *w, int index, task *t) {
-  for (int i = 0; i < t->schedule.kernel->accesses.count; i++)
-    for (int b = 0; b < w->buffer_count; b++)
-      if (t->origins[i] >= w->buffers[b].address &&
-          t->origins[i] < w->buffers[b].address + w->buffers[b].bytes)
-        t->cached[i] |= wave_shares(w, index, b);
+  VEC_EACH (in, t->schedule.kernel->code)
+    if (in->op == K_STORE)
+      t->cached[in->target] |= wave_shares(w, index, t->wave_buffers[in->target]);
 }
 
 static void catch_up(device *d) {
@@ -118,7 +116,7 @@ static footprint footprint_of(int64_t address, int size, const int64_t *strides,
 }
 
 // Loads and stores are all the accesses that a kernel has, if it suits a wave.
-static void add_footprints(wave *w, const task *t, int64_t grain, const memory_span *buffers) {
+static void add_footprints(wave *w, task *t, int64_t grain, const memory_span *buffers) {
   const kernel *k = t->schedule.kernel;
   int64_t extents[KERNEL_MAX_AXES];
   for (int axis = 0; axis < k->axis_count; axis++) extents[axis] = k->axes[axis].extent;
@@ -129,7 +127,8 @@ static void add_footprints(wave *w, const task *t, int64_t grain, const memory_s
         footprint_of(t->origins[in->target] + (int64_t)in->bits * size, size,
                      k->accesses.items[in->target].strides, extents, k->axis_count, grain);
     f.writes = in->op == K_STORE;
-    wave_add_footprint(w, buffers[t->schedule.sources[in->target]], f);
+    t->wave_buffers[in->target] =
+        wave_add_footprint(w, buffers[t->schedule.sources[in->target]], f);
   }
 }
 

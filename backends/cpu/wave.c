@@ -21,7 +21,7 @@ int wave_find_buffer(const wave *w, int64_t address) {
   return -1;
 }
 
-void wave_add_footprint(wave *w, memory_span buffer, footprint f) {
+int wave_add_footprint(wave *w, memory_span buffer, footprint f) {
   wave_job *job = &w->jobs[w->job_count - 1];
   f.buffer = wave_find_buffer(w, buffer.address);
   if (f.buffer < 0) w->buffers[f.buffer = w->buffer_count++] = buffer;
@@ -30,11 +30,12 @@ void wave_add_footprint(wave *w, memory_span buffer, footprint f) {
       continue;
     known->low = MIN(known->low, f.low);
     known->high = MAX(known->high, f.high);
-    return;
+    return f.buffer;
   }
   if (f.writes && job->lead < 0) job->lead = job->end;
   w->footprints[job->end++] = f;
   w->footprint_count = job->end;
+  return f.buffer;
 }
 
 bool wave_shares(const wave *w, int job, int buffer) {

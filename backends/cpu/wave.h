@@ -37,8 +37,8 @@ typedef struct {
 // Whether there is room for a job with this many footprints.
 bool wave_has_room(const wave *w, int footprints);
 int wave_add_job(wave *w, int64_t rows);
-// Adds to the last job, which must come to write something. Fills in `f.buffer`.
-void wave_add_footprint(wave *w, memory_span buffer, footprint f);
+// Adds to the last job, which must come to write something. Gives the buffer's index.
+int wave_add_footprint(wave *w, memory_span buffer, footprint f);
 
 int wave_find_buffer(const wave *w, int64_t address); // that starts there, or -1
 // Whether a job other than this one touches the buffer.
