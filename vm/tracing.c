@@ -73,13 +73,18 @@ void tracing_pass_on(const plan_run *x, const plan_step *step) {
   VEC_EACH (output, step->outputs) x->slots[*output].buffer->departure = departure;
 }
 
+// Gives the span the lines that were last described.
+static void label_span(vm *vm, int device) {
+  trace_clear_arguments(vm->trace);
+  if (vm->tracing.lines.length) trace_text(vm->trace, "lines", vm->tracing.lines.data);
+  trace_text(vm->trace, "device", devices_name(vm, device));
+}
+
 static void describe_steps(const plan_run *x, const plan_step *step, int count) {
   text *lines = &x->vm->tracing.lines;
   lines->length = 0;
   describe_lines(lines, x, step, count);
-  trace_clear_arguments(x->vm->trace);
-  if (lines->length) trace_text(x->vm->trace, "lines", lines->data);
-  trace_text(x->vm->trace, "device", devices_name(x->vm, step->device));
+  label_span(x->vm, step->device);
 }
 
 bool tracing_step(plan_run *x, const plan_step *step,
@@ -137,9 +142,10 @@ void tracing_begin_wave(const plan_run *x, const step_range *wave) {
   site where = describe_main_site(x, &steps[wave->last]);
   describe_steps(x, &steps[wave->first], wave->last - wave->first + 1);
   vm->tracing.before_wave = *trace_current(vm->trace);
+  vm->tracing.wave_bytes = range_bytes(x->plan, wave);
   trace_switch(vm->trace, &(trace_activity){TRACE_KERNEL, "wave", tracing_place(vm, where),
-                                            range_bytes(x->plan, wave)});
-  vm->tracing.wave_began = line_at(vm, where)->time[TRACE_KERNEL];
+                                            vm->tracing.wave_bytes});
+  vm->tracing.kernel_time_before_wave = line_at(vm, where)->time[TRACE_KERNEL];
   trace_take_threads(vm->trace);
   trace_of_step = vm->trace;
 }
@@ -155,14 +161,13 @@ void tracing_end_wave(const plan_run *x, const step_range *wave) {
   const plan_step *first = &x->plan->steps.items[wave->first];
   const plan_step *last = &x->plan->steps.items[wave->last];
   trace_of_step = NULL;
-  describe_steps(x, first, wave->last - wave->first + 1); // again, as a transfer leaves its own
+  label_span(vm, first->device); // again, as a transfer leaves its own
   trace_number(vm->trace, "threads", trace_take_threads(vm->trace));
   trace_number(vm->trace, "steps", last - first + 1);
   trace_switch(vm->trace, &vm->tracing.before_wave);
   site where = describe_main_site(x, last);
-  size_t all_bytes = range_bytes(x->plan, wave);
-  double pace =
-      (double)(line_at(vm, where)->time[TRACE_KERNEL] - vm->tracing.wave_began) / (double)all_bytes;
+  int64_t spent = line_at(vm, where)->time[TRACE_KERNEL] - vm->tracing.kernel_time_before_wave;
+  double pace = (double)spent / (double)vm->tracing.wave_bytes;
   for (const plan_step *step = first; step <= last; step++) {
     int64_t bytes = (int64_t)describe_bytes(x->plan, step), time = (int64_t)(pace * (double)bytes);
     add_kernel_time(line_at(vm, where), -time, -bytes);
@@ -171,7 +176,7 @@ void tracing_end_wave(const plan_run *x, const step_range *wave) {
     line->kernels += (uint64_t)step->kernels.count;
     note_temporaries(x, step);
   }
-  vm->tracing.bytes_since_read += all_bytes;
+  vm->tracing.bytes_since_read += vm->tracing.wave_bytes;
 }
 
 void tracing_loop(const plan_run *x, site where, int64_t began, int64_t times) {

@@ -17,7 +17,8 @@ typedef struct {
   } tabled; // the last transfer, if it was for a Lua table
   text lines;
   trace_activity before_wave;
-  int64_t wave_began;
+  size_t wave_bytes;
+  int64_t kernel_time_before_wave; // on the line that has the wave's span
 } tracing_notes;
 
 // `path` is NULL for totals alone. `since` is a time from trace_clock.
