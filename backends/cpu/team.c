@@ -54,11 +54,10 @@ static void take_pieces(void *context, int thread, int threads) {
 }
 
 void team_run(team t, int64_t count, int64_t length, piece_job job, void *context) {
-  range r = {count, length, job, context};
-  if (t.threads == 1 || count <= length)
-    take_pieces(&r, 0, 1);
+  if (t.threads > 1 && count > length)
+    team_each(t.size, t.threads, take_pieces, &(range){count, length, job, context});
   else
-    team_each(t.size, t.threads, take_pieces, &r);
+    for (int64_t i = 0; i * length < count; i++) job(context, piece_of(count, length, i, 0));
 }
 
 void team_share(team t, int64_t count, piece_job job, void *context) {
