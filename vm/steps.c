@@ -126,7 +126,7 @@ static bool launch(plan_run *x, const kernel *k, int device_id) {
 
 static bool defer_launch(plan_run *x, const kernel *k) {
   device *d = x->vm->devices.items[DEVICE_HOST];
-  memory_span *buffers = (memory_span *)(x->uniforms + x->plan->most_uniforms);
+  memory_span *buffers = x->vm->spans.items;
   for (int i = 0; i < k->accesses.count; i++)
     if (k->accesses.items[i].slot >= 0) buffers[i] = span_of(x, k->accesses.items[i].slot);
   steps_bind(x, k, DEVICE_HOST);
@@ -212,7 +212,8 @@ static bool run_in_wave(plan_run *x, const plan_step *step) {
   if (vm->trace && index == step->wave->first) tracing_begin_wave(x, step->wave);
   x->defers = may_defer(x, step);
   if (!x->defers) d->backend->deferred->catch_up(d);
-  bool done = stop_check(&vm->stop, &vm->error) && bring_needs(x, step) && compute(x, step);
+  bool done = (VEC_RESERVE(vm->spans, x->plan->most_accesses) || error_no_memory(&vm->error)) &&
+              stop_check(&vm->stop, &vm->error) && bring_needs(x, step) && compute(x, step);
   x->defers = false;
   if (done && vm->trace) tracing_pass_on(x, step);
   if (done && index < step->wave->last) return true;
@@ -237,14 +238,14 @@ bool steps_begin(plan_run *x, const cached_plan *cached) {
   const plan *p = x->plan = &cached->plan;
   if (!VEC_RESERVE(vm->slots, p->slots.count) ||
       !VEC_RESERVE(vm->pointers, 1 + p->most_accesses + p->queued_checks) ||
-      !VEC_RESERVE(vm->words, MAX_RANK + p->starts.count + 3 * p->most_accesses + p->most_uniforms))
+      !VEC_RESERVE(vm->words, MAX_RANK + p->starts.count + p->most_accesses + p->most_uniforms))
     return error_no_memory(&vm->error);
   x->slots = vm->slots.items;
   x->next_task = cached->tasks;
   x->next_check = vm->check_doubts.items;
   x->starts = vm->words.items;
-  x->origins = x->starts + p->starts.count + MAX_RANK;   // after a band's starts
-  x->uniforms = (scalar *)x->origins + p->most_accesses; // and then a wave's spans
+  x->origins = x->starts + p->starts.count + MAX_RANK; // after a band's starts
+  x->uniforms = (scalar *)x->origins + p->most_accesses;
   for (int i = 0; i < p->slots.count; i++) x->slots[i].buffer = NULL;
   for (int i = 0; i < p->starts.count; i++) {
     slice_start start = p->starts.items[i];

@@ -59,6 +59,7 @@ void vm_close(vm *vm) {
   VEC_FREE(vm->check_doubts);
   VEC_FREE(vm->pointers);
   VEC_FREE(vm->words);
+  VEC_FREE(vm->spans);
   memory_free(vm);
 }
 

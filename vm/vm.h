@@ -67,6 +67,7 @@ typedef struct vm {
   VEC(doubt *) instruction_doubts, check_doubts;
   VEC(void *) pointers;
   VEC(int64_t) words;
+  VEC(memory_span) spans;
 } vm;
 
 static inline node *run_node(const vm *vm, node_run run, int i) {
