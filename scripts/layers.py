@@ -20,6 +20,7 @@ MAY_INCLUDE = {
     "base": "",
     "compiler": "base",
     "backends/cpu": DEVICES,
+    "backends/cpu/routines": f"{LOWER} backends/cpu",
     "backends/cuda": DEVICES,
     "backends": f"{LOWER} backends/cpu/cpu.h",
     "vm/dist": f"{LOWER} backends/module.h",

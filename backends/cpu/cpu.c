@@ -3,7 +3,7 @@
 
 #include "backends/cpu/convolve.h"
 #include "backends/cpu/copy.h"
-#include "backends/cpu/routines/routine.h"
+#include "backends/cpu/routine.h"
 #include "base/machine.h"
 
 #include <string.h>

@@ -2,7 +2,7 @@
 // The interpreter is made of them and compiled kernels call the maths, so the tiers agree.
 #pragma once
 
-#include "backends/cpu/routines/keys.h"
+#include "backends/cpu/keys.h"
 #include "compiler/kernel.h"
 
 // out[i] = f(a[i], b[i], c[i]) for i below count. Operands that f lacks are ignored. `out` overlaps

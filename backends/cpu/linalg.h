@@ -1,7 +1,7 @@
 // Linear algebra on the CPU, and what it needs of the module that has LAPACK.
 #pragma once
 
-#include "backends/cpu/routines/routine.h"
+#include "backends/cpu/routine.h"
 #include "base/stop.h"
 
 typedef struct {

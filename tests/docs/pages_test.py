@@ -40,6 +40,7 @@ def test_the_pages_example(name, tmp_path):
 def test_an_include_against_the_architectures_direction_is_found(tmp_path):
     strays = {
         "base/a.c": '#include "compiler/ops.h"',
+        "backends/cpu/a.c": '#include "backends/cpu/routines/sorter.h"',
         "backends/cpu/modules/llvm/a.c": '#include "backends/cuda/gpu.h"',
         "backends/cuda/routines/a.cuh": '#  include "vm/vm.h"',
         "compiler/a.h": '#include "base/../vm/vm.h"',

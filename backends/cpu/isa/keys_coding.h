@@ -2,7 +2,7 @@
 // their bits.
 #pragma once
 
-#include "backends/cpu/routines/keys.h"
+#include "backends/cpu/keys.h"
 #include "base/memory.h"
 
 static inline key flipped_bits(coding c) {

@@ -4,7 +4,7 @@
 // exchange (Knuth, algorithm 5.2.2M), which takes any length and has no branch on the data.
 #pragma once
 
-#include "backends/cpu/routines/keys.h"
+#include "backends/cpu/keys.h"
 #include "base/memory.h"
 
 enum { LANES = CACHE_LINE / sizeof(key) };

@@ -2,8 +2,8 @@
 //
 // Where the order does not matter and the table is small, each thread takes a share of the values
 // into a table of its own. Otherwise each owns some places, and picks out their values in order.
+#include "backends/cpu/routine.h"
 #include "backends/cpu/routines/combine.h"
-#include "backends/cpu/routines/routine.h"
 #include "base/memory.h"
 
 enum {

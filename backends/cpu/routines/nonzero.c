@@ -1,6 +1,6 @@
 // The positions of the bytes that are not zero. Threads count those of each piece, and so know
 // where to list them.
-#include "backends/cpu/routines/routine.h"
+#include "backends/cpu/routine.h"
 #include "base/memory.h"
 
 #include <string.h>

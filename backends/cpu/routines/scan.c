@@ -4,8 +4,8 @@
 // with a carry, which is the last result of the block before. So a sum of terms that are not
 // negative never decreases, and threads that first find each block's total get the bits that one
 // thread gets in a single pass.
+#include "backends/cpu/routine.h"
 #include "backends/cpu/routines/combine.h"
-#include "backends/cpu/routines/routine.h"
 #include "base/memory.h"
 
 #include <string.h>

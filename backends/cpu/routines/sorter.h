@@ -1,8 +1,8 @@
 // Sorting rows of elements by their keys, which is the heart of both sort and argsort.
 #pragma once
 
-#include "backends/cpu/routines/keys.h"
-#include "backends/cpu/routines/routine.h"
+#include "backends/cpu/keys.h"
+#include "backends/cpu/routine.h"
 
 enum { SORT_WORK = 30, PASS_WORK = 4 }; // instructions for one element, in all and in a simple pass
 

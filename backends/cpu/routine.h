@@ -15,7 +15,7 @@ typedef struct {
   const instruction_set *isa;
 } routine;
 
-// Each gives false, having written nothing, if it lacks scratch memory.
+// These are in routines/. Each gives false, having written nothing, if it lacks scratch memory.
 bool routine_scan(const routine *r);
 bool routine_sort(const routine *r);
 bool routine_argsort(const routine *r);
