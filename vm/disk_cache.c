@@ -6,6 +6,7 @@
 // user could have written.
 #include "vm/disk_cache.h"
 
+#include "base/folders.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/vec.h"
@@ -89,16 +90,6 @@ static int open_folder(const disk_cache *cache) {
   if (folder < 0 || (fstat(folder, &status) == 0 && is_private(&status))) return folder;
   close(folder);
   return -1;
-}
-
-static void make_folders(text *path) {
-  for (size_t end = 1; end <= path->length; end++) {
-    char kept = path->data[end];
-    if (kept != '/' && kept != '\0') continue;
-    path->data[end] = '\0';
-    mkdir(path->data, 0700);
-    path->data[end] = kept;
-  }
 }
 
 static digest combine(digest first, const void *bytes, size_t size) {
@@ -218,7 +209,7 @@ static bool is_turn_to_trim(digest seal, size_t size) {
 
 void disk_cache_store(disk_cache *cache, digest key, const void *bytes, size_t size) {
   if (size > LARGEST_ENTRY) return;
-  make_folders(&cache->folder);
+  if (cache->folder.length) folders_make(cache->folder.data);
   int folder = open_folder(cache);
   if (folder < 0) return;
   digest identity = identify(key), seal = combine(identity, bytes, size);

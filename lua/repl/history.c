@@ -1,13 +1,13 @@
 // The history's file: $XDG_STATE_HOME/neap/history, in libedit's format.
 #include "lua/repl/history.h"
 
+#include "base/folders.h"
+
 #include <fcntl.h>
 #include <limits.h>
 #include <stdbool.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_ENTRIES = 2000 };
@@ -35,11 +35,7 @@ History *history_open(void) {
 static int lock_folder(void) {
   char path[PATH_MAX];
   if (!state_path(path, "")) return -1;
-  for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-    *slash = '\0';
-    mkdir(path, 0700);
-    *slash = '/';
-  }
+  folders_make(path);
   int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder >= 0) flock(folder, LOCK_EX);
   return folder;
