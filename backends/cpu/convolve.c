@@ -26,10 +26,8 @@ static bool run(const library *dnnl, const routine *r, error_info *error) {
 }
 
 bool cpu_convolve(cpu_libraries **libraries, const routine *r, error_info *error) {
-  int callers_threads = omp_get_max_threads();
+  TEAM_KEEP_COUNT();
   const library *dnnl = cpu_library(libraries, LIBRARY_DNNL, error);
   omp_set_num_threads(team_assured(r->team.size));
-  bool done = dnnl && run(dnnl, r, error);
-  omp_set_num_threads(callers_threads);
-  return done;
+  return dnnl && run(dnnl, r, error);
 }

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/trace.h"
 
-#include <omp.h>
 #include <string.h>
 
 // In multiply-adds.
@@ -74,9 +73,7 @@ bool cpu_linalg(const lapack_module **module, const routine *r, const stop_flag 
     return true;
   }
   trace_tier(trace_of_step, "LAPACK");
-  int callers_threads = omp_get_max_threads();
-  bool done = load(module, error) && (run_batch(*module, r, stop) || error_no_memory(error)) &&
-              (!stop || stop_check(stop, error));
-  omp_set_num_threads(callers_threads);
-  return done;
+  TEAM_KEEP_COUNT();
+  return load(module, error) && (run_batch(*module, r, stop) || error_no_memory(error)) &&
+         (!stop || stop_check(stop, error));
 }

@@ -248,9 +248,7 @@ bool cpu_matmul(cpu_libraries **libraries, int threads, const matmul_call *given
              .first = {call.dtype, call.m, call.n, call.k, matrix_of(a, &call.a, call.m, call.k),
                        matrix_of(b, &call.b, call.k, call.n), out, call.n, trace_of_step},
              .count = shape_count(&call.batch)};
-  int callers_threads = omp_get_max_threads();
+  TEAM_KEEP_COUNT();
   const library *library = library_for(libraries, &job.first, error);
-  bool done = library && (run_job(library, &job, threads) || error_no_memory(error));
-  omp_set_num_threads(callers_threads);
-  return done;
+  return library && (run_job(library, &job, threads) || error_no_memory(error));
 }

@@ -1,6 +1,7 @@
 // Sharing a range of work among threads.
 #pragma once
 
+#include <omp.h>
 #include <stdint.h>
 
 enum { THREAD_WORK = 300000 }; // instructions that pay for waking a thread
@@ -26,6 +27,13 @@ team team_for(team whole, int64_t work);
 // How many of these threads a library may be told to use. oneDNN and OpenBLAS divide their work
 // beforehand, and lose part of it or wait for ever if OpenMP then starts fewer.
 int team_assured(int threads);
+
+// Libraries take their count of threads from OpenMP's, which is also the host's. This puts that
+// back as the block ends. It must come before a library is loaded, which may change it too.
+#define TEAM_KEEP_COUNT()                                                        \
+  __attribute__((cleanup(team_restore_count), unused)) const int callers_count = \
+      omp_get_max_threads()
+static inline void team_restore_count(const int *count) { omp_set_num_threads(*count); }
 
 // Runs the job on `threads` threads of `size`, with IEEE's float modes, and traces them. OpenMP may
 // give fewer, and the job is told how many.
