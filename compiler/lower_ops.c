@@ -205,15 +205,14 @@ static kernel_value lower_exact(kernel *k, opcode op, kernel_value a, kernel_val
   }
 }
 
-// fmod is the one function of math.h with no op of its own.
-#define OP_FMOD OP_REMAINDER
-#define X(id, name, operands) [OP_##id] = MATH_##id,
-static const math_function function_of[OP_LIMIT] = {MATH_FUNCTIONS(X)};
-#undef X
-
 static kernel_value lower_rounded(kernel *k, opcode op, kernel_value a, kernel_value b) {
   bool real = dtype_is_float(type_of(k, a)), logical = type_of(k, a) == DTYPE_BOOL;
+  if (op == OP_POW && !real) return integer_power(k, a, b);
   switch (op) {
+#define X(id, name, operands) \
+  case OP_##id: return lower_math(k, MATH_##id, a, b);
+    MATH_OPS(X)
+#undef X
   case OP_ADD: return build_binary(k, logical ? K_OR : K_ADD, a, b);
   case OP_SUBTRACT: return build_binary(k, K_SUB, a, b);
   case OP_MULTIPLY: return build_binary(k, logical ? K_AND : K_MUL, a, b);
@@ -221,7 +220,7 @@ static kernel_value lower_rounded(kernel *k, opcode op, kernel_value a, kernel_v
   case OP_SQRT: return build_unary(k, K_SQRT, a);
   case OP_FLOOR_DIVIDE:
   case OP_REMAINDER: return (real ? divide_floats : divide_integers)(k, op == OP_REMAINDER, a, b);
-  default: return real ? lower_math(k, function_of[op], a, b) : integer_power(k, a, b);
+  default: __builtin_unreachable(); // the rest are lower_exact's
   }
 }
 
