@@ -137,6 +137,28 @@ mpi.MPI_Finalize()
 
 
 @needs_mpi
+@needs_plain_library
+def test_mpi_is_finalised_by_the_thread_that_started_it(tmp_path):
+    spy = """#include <mpi.h>
+    #include <stdio.h>
+    int MPI_Finalize(void) {
+      int is_main;
+      PMPI_Is_thread_main(&is_main);
+      printf("%s\\n", is_main ? "same" : "other");
+      return PMPI_Finalize();
+    }"""
+    flags = run("pkg-config", "--cflags", "--libs", "ompi-c").split()
+    run("cc", "-shared", "-fPIC", "-xc", "-", "-o", tmp_path / "spy.so", *flags, input=spy)
+    code = f"""
+ctypes.CDLL({str(tmp_path / "spy.so")!r}, ctypes.RTLD_GLOBAL)
+for caller in [run_in_thread, run]:
+    caller("print(np.dist.all_reduce(7))")
+"""
+    printed = run(*launcher(1), *host_command(code), env=VARIABLES).split()
+    assert printed == ["7", "7", "same"]
+
+
+@needs_mpi
 def test_ranks_share_the_cores_and_the_kernel_cache(tmp_path):
     code = """if rank == 2 then dist.barrier() end
     np.eval(np.sin(np.range(1, 1000)))

@@ -3,6 +3,7 @@
 #include "base/fork.h"
 #include "base/memory.h"
 #include "vm/dist/modules/mpi/job.h"
+#include "vm/dist/modules/mpi/keeper.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -52,16 +53,16 @@ static void leave(int status, void *context) {
   MPI_Finalized(&has_ended);
   if (!status && !was_stopped && !has_ended && fork_depth() == joined_at &&
       pthread_mutex_trylock(&lock) == 0)
-    MPI_Finalize();
+    keeper_end_mpi();
 }
 
 // A host may have started MPI itself.
 static bool start_mpi(void) {
-  int has_begun, has_ended, threading;
+  int has_begun, has_ended;
   MPI_Initialized(&has_begun);
   MPI_Finalized(&has_ended);
   if (has_begun) return !has_ended;
-  return !MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &threading) && !on_exit(leave, NULL);
+  return keeper_start_mpi() && !on_exit(leave, NULL);
 }
 
 static void join_once(void) {
