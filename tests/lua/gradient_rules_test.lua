@@ -169,6 +169,20 @@ if np.device() == "cpu" then
   end)
 end
 
+t.test("the gradient by an empty array takes no work, however long its other axes", function()
+  for _, name in ipairs { "cummax", "cummin", "cumprod", "prod" } do
+    for _, shape in ipairs { { 0, 1 << 40 }, { 1 << 40, 0 } } do
+      for axis = 1, 2 do
+        local slope = np.grad(function(a) return np[name](a, axis):sum() end)(np.zeros(shape))
+        t.equal(np.eval(slope).shape, shape)
+      end
+      t.equal(np.eval(np.grad(np.prod)(np.zeros(shape))).shape, shape)
+    end
+  end
+  local function spread(a) return (a * np.ones { 0, 1 << 40, 1 }):cummax(2):sum() + a:sum() end
+  t.equal(np.grad(spread)(np.array { 3.0, 4 }), { 1, 1 })
+end)
+
 t.refusals(function()
   local scope = { x = np.array { 1.0, 2.0 } }
   np.grad(function(a)

@@ -90,6 +90,9 @@ static bool add_adjoint(vm *vm, node **total, node *more, const node *value) {
   return (*total = *total ? ADD(*total, more) : more);
 }
 
+// Nothing passes through such a value, and the rules would make work of its other axes.
+static bool is_empty(const node *n) { return shape_count(node_shape(n)) == 0; }
+
 static bool walk_work(const walker *w, int index) {
   const statement *own = &w->tape->body->statements.items[index];
   node *const *values = w->tape->replay.values;
@@ -104,7 +107,8 @@ static bool walk_work(const walker *w, int index) {
                 w->adjoints[index]};
   for (int i = 0; i < s.operand_count; i++) s.operands[i] = values[own->operands[i]];
   for (int i = 0; i < s.operand_count; i++) {
-    if (!w->tape->is_active[own->operands[i]]) continue;
+    if (!w->tape->is_active[own->operands[i]] || is_empty(s.operands[i]) || is_empty(s.value))
+      continue;
     node **total = &w->adjoints[own->operands[i]];
     s.total = *total;
     node *more = rules[own->op](&s, i);
