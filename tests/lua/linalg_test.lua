@@ -24,6 +24,13 @@ t.test("a determinant does not overflow on the way", function()
   t.near(linalg.det(np.diag { 1e200, 1e200, 1e-200, -1e-200 }), -1, 1e-15)
 end)
 
+t.test("a determinant survives a pivot whose reciprocal overflows", function()
+  local tiny, large = 2.0 ^ -1040, 2.0 ^ 1000
+  t.equal(linalg.det(np.diag { 1, tiny, large }):item(), 2.0 ^ -40)
+  t.equal(linalg.det { { tiny, large }, { 2 * tiny, 5 * large } }:item(), 3 * 2.0 ^ -40)
+  t.equal(linalg.det { { tiny, 1 }, { 2 * tiny, 2 } }:item(), 0)
+end)
+
 t.test("the factors of a matrix are found once", function()
   local u, s, vh = linalg.svd(t.stored { 20, 10 })
   t.contains(np.explain(u), "factorise")

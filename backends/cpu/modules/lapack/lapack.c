@@ -21,8 +21,8 @@ static pthread_mutex_t threads_lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void find_functions(void) {
 #define LOAD(name) (functions.name = (__typeof__(functions.name))dlsym(library, #name "_"))
-  if (!(LOAD(dgetrf) && LOAD(dgetrs) && LOAD(dpotrf) && LOAD(dgeqrf) && LOAD(dorgqr) &&
-        LOAD(dgesdd) && LOAD(dsyevd)))
+  if (!(LOAD(dgetrf) && LOAD(dgetrf2) && LOAD(dgetrs) && LOAD(dpotrf) && LOAD(dgeqrf) &&
+        LOAD(dorgqr) && LOAD(dgesdd) && LOAD(dsyevd)))
     error_set(&failure, ERROR_SYSTEM, "%s lacks LAPACK", NEAP_OPENBLAS_PATH);
 }
 
@@ -58,7 +58,7 @@ static bool is_finite(const double *a, int64_t count) {
 
 static void run_matrix(workspace *w, const double *a, const double *b, double *out) {
   if (!w->has_lu) transpose(w->matrix, a, w->m, w->n);
-  if ((w->has_lu || is_finite(a, (int64_t)w->m * w->n)) && lapack_run(w, b, out)) return;
+  if ((w->has_lu || is_finite(a, (int64_t)w->m * w->n)) && lapack_run(w, a, b, out)) return;
   for (int64_t i = 0; i < w->call->size; i++) out[i] = NAN;
 }
 

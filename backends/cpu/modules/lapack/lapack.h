@@ -8,6 +8,7 @@
 // Debian's OpenBLAS has no header for these. Each letter's length follows the other arguments.
 typedef struct {
   void (*dgetrf)(const int *m, const int *n, double *a, const int *lda, int *pivots, int *info);
+  void (*dgetrf2)(const int *m, const int *n, double *a, const int *lda, int *pivots, int *info);
   void (*dgetrs)(const char *trans, const int *n, const int *sides, const double *a, const int *lda,
                  const int *pivots, double *b, const int *ldb, int *info, size_t);
   void (*dpotrf)(const char *uplo, const int *n, double *a, const int *lda, int *info, size_t);
@@ -39,8 +40,8 @@ typedef struct {
 // The doubles that `work` should have, as LAPACK says.
 double lapack_work_size(const workspace *w);
 
-// For `matrix`, which is finite and not empty. False if it has no such result.
-bool lapack_run(workspace *w, const double *b, double *out);
+// For `a`, which is finite and not empty, and is in `matrix`. False if it has no such result.
+bool lapack_run(workspace *w, const double *a, const double *b, double *out);
 
 // to[column, row] = from[row, column]
 void transpose(double *to, const double *from, int64_t rows, int64_t columns);

@@ -21,16 +21,29 @@ void set_identity(double *to, int64_t size) {
   for (int64_t i = 0; i < size; i++) to[i * size + i] = 1;
 }
 
-static bool decompose(workspace *w) {
-  int info = 0;
-  if (!w->has_lu) w->lapack->dgetrf(&w->n, &w->n, w->matrix, &w->n, w->integers, &info);
+static bool has_subnormal_pivot(const workspace *w) {
+  for (int64_t i = 0; i < w->n; i++)
+    if (fpclassify(w->matrix[i * w->n + i]) == FP_SUBNORMAL) return true;
+  return false;
+}
+
+// OpenBLAS's own LU multiplies by each pivot's reciprocal, which may overflow. LAPACK's divides
+// then.
+static bool decompose(workspace *w, const double *a) {
+  if (w->has_lu) return true;
+  int info;
+  w->lapack->dgetrf(&w->n, &w->n, w->matrix, &w->n, w->integers, &info);
+  if (has_subnormal_pivot(w)) {
+    transpose(w->matrix, a, w->n, w->n);
+    w->lapack->dgetrf2(&w->n, &w->n, w->matrix, &w->n, w->integers, &info);
+  }
   w->has_lu = w->call->shares_matrix && !info;
   return !info;
 }
 
-static bool solve(workspace *w, const double *b, double *out) {
+static bool solve(workspace *w, const double *a, const double *b, double *out) {
   int sides = b ? (int)w->call->sides : w->n, info;
-  if (!decompose(w)) return false;
+  if (!decompose(w, a)) return false;
   if (b)
     transpose(w->spare, b, w->n, sides);
   else
@@ -42,8 +55,8 @@ static bool solve(workspace *w, const double *b, double *out) {
 }
 
 // The exponent is kept apart, so that only the result can overflow.
-static double determinant(workspace *w) {
-  if (!decompose(w)) return 0;
+static double determinant(workspace *w, const double *a) {
+  if (!decompose(w, a)) return 0;
   double fraction = 1;
   int exponent = 0;
   for (int64_t i = 0; i < w->n; i++) {
@@ -123,11 +136,11 @@ double lapack_work_size(const workspace *w) {
   }
 }
 
-bool lapack_run(workspace *w, const double *b, double *out) {
+bool lapack_run(workspace *w, const double *a, const double *b, double *out) {
   switch (w->call->op) {
-  case OP_SOLVE: return solve(w, b, out);
-  case OP_INVERSE: return solve(w, NULL, out);
-  case OP_DETERMINANT: *out = determinant(w); return true;
+  case OP_SOLVE: return solve(w, a, b, out);
+  case OP_INVERSE: return solve(w, a, NULL, out);
+  case OP_DETERMINANT: *out = determinant(w, a); return true;
   case OP_CHOLESKY: return cholesky(w, out);
   default: break;
   }
