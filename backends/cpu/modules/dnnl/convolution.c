@@ -13,7 +13,8 @@ enum { CACHED_CONVOLUTIONS = 192 }; // all three kinds, for each distinct layer 
 typedef struct {
   dnnl_memory_t plain, preferred; // `plain` and `reorder` are NULL if the two are alike
   dnnl_primitive_t reorder;
-  size_t offset; // in the scratch memory
+  dnnl_memory_t reorder_scratch;
+  size_t offset, reorder_offset; // of `preferred` and `reorder_scratch`, in the scratch memory
 } part;
 
 struct prepared_convolution {
@@ -41,6 +42,7 @@ static void clear(prepared_convolution *p) {
   for (part *each = p->parts; each < p->parts + PART_COUNT; each++) {
     if (each->plain) dnnl_memory_destroy(each->plain);
     if (each->preferred) dnnl_memory_destroy(each->preferred);
+    if (each->reorder_scratch) dnnl_memory_destroy(each->reorder_scratch);
     if (each->reorder) dnnl_primitive_destroy(each->reorder);
   }
   if (p->own_scratch) dnnl_memory_destroy(p->own_scratch);
@@ -92,24 +94,30 @@ static dnnl_primitive_desc_t describe(const context *context, const convolution 
   return description;
 }
 
-static bool create_reorder(dnnl_primitive_t *reorder, dnnl_engine_t engine, const_layout from,
-                           const_layout to) {
-  dnnl_primitive_desc_t description;
-  if (dnnl_reorder_primitive_desc_create(&description, from, engine, to, engine, NULL))
-    return false;
-  bool made = dnnl_primitive_create(reorder, description) == dnnl_success;
-  dnnl_primitive_desc_destroy(description);
-  return made;
-}
-
 static size_t reserve(prepared_convolution *p, const_layout of) {
   size_t offset = p->scratch_bytes;
   p->scratch_bytes += round_up(dnnl_memory_desc_get_size(of) + 1, CACHE_LINE);
   return offset;
 }
 
-static bool create_part(prepared_convolution *p, convolution_part which, dnnl_engine_t engine,
+static bool create_reorder(prepared_convolution *p, part *of, const context *context,
+                           const_layout from, const_layout to) {
+  dnnl_engine_t engine = context->engine;
+  dnnl_primitive_desc_t description;
+  if (dnnl_reorder_primitive_desc_create(&description, from, engine, to, engine,
+                                         context->attributes))
+    return false;
+  const_layout scratch = dnnl_primitive_desc_query_md(description, dnnl_query_scratchpad_md, 0);
+  of->reorder_offset = reserve(p, scratch);
+  bool made = !dnnl_memory_create(&of->reorder_scratch, scratch, engine, DNNL_MEMORY_NONE) &&
+              !dnnl_primitive_create(&of->reorder, description);
+  dnnl_primitive_desc_destroy(description);
+  return made;
+}
+
+static bool create_part(prepared_convolution *p, convolution_part which, const context *context,
                         const_layout preferred) {
+  dnnl_engine_t engine = context->engine;
   part *made = &p->parts[which];
   layout plain = layout_of_part(&p->key, which, true);
   bool done = plain && !dnnl_memory_create(&made->preferred, preferred, engine, DNNL_MEMORY_NONE);
@@ -117,20 +125,20 @@ static bool create_part(prepared_convolution *p, convolution_part which, dnnl_en
     bool is_result = which == p->key.made;
     made->offset = reserve(p, preferred);
     done = !dnnl_memory_create(&made->plain, plain, engine, DNNL_MEMORY_NONE) &&
-           create_reorder(&made->reorder, engine, is_result ? preferred : plain,
+           create_reorder(p, made, context, is_result ? preferred : plain,
                           is_result ? plain : preferred);
   }
   layout_destroy(plain);
   return done;
 }
 
-static bool create(prepared_convolution *p, dnnl_engine_t engine,
+static bool create(prepared_convolution *p, const context *context,
                    const_dnnl_primitive_desc_t description) {
   const_layout scratch = dnnl_primitive_desc_query_md(description, dnnl_query_scratchpad_md, 0);
   reserve(p, scratch);
-  if (dnnl_memory_create(&p->own_scratch, scratch, engine, DNNL_MEMORY_NONE)) return false;
+  if (dnnl_memory_create(&p->own_scratch, scratch, context->engine, DNNL_MEMORY_NONE)) return false;
   for (convolution_part i = 0; i < PART_COUNT; i++)
-    if (!create_part(p, i, engine,
+    if (!create_part(p, i, context,
                      dnnl_primitive_desc_query_md(description, dnnl_query_exec_arg_md,
                                                   roles[p->key.made][i])))
       return false;
@@ -147,7 +155,7 @@ static prepared_convolution *find(const context *context, const convolution *c) 
   clear(oldest);
   *oldest = (prepared_convolution){*c, threads};
   dnnl_primitive_desc_t description = describe(context, c);
-  bool made = description && create(oldest, context->engine, description);
+  bool made = description && create(oldest, context, description);
   if (description) dnnl_primitive_desc_destroy(description);
   if (!made) clear(oldest);
   return made ? oldest : NULL;
@@ -167,9 +175,10 @@ prepared_convolution *prepare_convolution(void *state, const convolution *c,
 static bool reorder(const context *context, const part *p, bool is_result, trace *t) {
   if (!p->reorder) return true;
   dnnl_exec_arg_t arguments[] = {{is_result ? DNNL_ARG_TO : DNNL_ARG_FROM, p->plain},
-                                 {is_result ? DNNL_ARG_FROM : DNNL_ARG_TO, p->preferred}};
+                                 {is_result ? DNNL_ARG_FROM : DNNL_ARG_TO, p->preferred},
+                                 {DNNL_ARG_SCRATCHPAD, p->reorder_scratch}};
   int64_t began = trace_now(t);
-  bool done = !dnnl_primitive_execute(p->reorder, context->stream, 2, arguments);
+  bool done = !dnnl_primitive_execute(p->reorder, context->stream, COUNT_OF(arguments), arguments);
   trace_part(t, "library", "oneDNN reorder", began, 0);
   return done;
 }
@@ -177,7 +186,8 @@ static bool reorder(const context *context, const part *p, bool is_result, trace
 static bool bind(const part *p, void *data, char *scratch) {
   if (!p->reorder) return !dnnl_memory_set_data_handle(p->preferred, data);
   return !dnnl_memory_set_data_handle(p->plain, data) &&
-         !dnnl_memory_set_data_handle(p->preferred, scratch + p->offset);
+         !dnnl_memory_set_data_handle(p->preferred, scratch + p->offset) &&
+         !dnnl_memory_set_data_handle(p->reorder_scratch, scratch + p->reorder_offset);
 }
 
 bool convolve(void *state, const prepared_convolution *p, void *const *parts, void *scratch,
