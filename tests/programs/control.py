@@ -1,14 +1,15 @@
 """Steps that add control flow: Neap's, whose bodies are recorded, and Lua's own loops."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from programs import arithmetic, meanings, steps
+from programs import arithmetic, meanings, mistakes, steps
 from programs.arithmetic import apply, combine
 from programs.author import Author
 from programs.tree import Block, Call, Function, Literal, Node, Repeat, Scope, Variable
-from programs.values import Value, require
+from programs.values import Value, fault_of, require
 
 MOST_ROUNDS, DEEPEST = 40, 2
 
@@ -42,7 +43,7 @@ def while_loop(test: Callable, body: Callable, *carries: Value) -> tuple:
 
 def rows_of(xs: Value) -> list[Value]:
     require(xs.array.ndim and 0 < len(xs.array) <= MOST_ROUNDS)
-    return [Value(np.asarray(row), xs.error, xs.is_loose) for row in xs.array]
+    return [Value(np.asarray(row), xs.error).following([xs]) for row in xs.array]
 
 
 def scan(body: Callable, carry: Value, xs: Value) -> tuple:
@@ -53,7 +54,27 @@ def scan(body: Callable, carry: Value, xs: Value) -> tuple:
         carry = following
         ys.append(y)
     array = np.stack([y.array for y in ys])
-    return carry, Value(array, max(y.error for y in ys), any(y.is_loose for y in ys))
+    return carry, Value(array, max(y.error for y in ys)).following(ys)
+
+
+def as_one_call(meaning: Callable) -> Callable:
+    """A bad index inside it spoils every result."""
+
+    def whole(*operands):
+        require(not any(map(fault_of, operands)))
+        results = meaning(*operands)
+        if not any(map(fault_of, results)):
+            return results
+        return tuple(replace(x).following(results) for x in results)
+
+    return whole
+
+
+def invoked(compiled: Callable, *arguments: Value) -> tuple:
+    results = compiled(*arguments)
+    # In an exported program it is part of its caller, where each result stands alone.
+    require(len({x.fault for x in results}) == 1)
+    return results
 
 
 # Bodies.
@@ -64,7 +85,7 @@ def function(g: Author, arguments: list[Value], results: Callable, length: int) 
     require(g.depth < DEEPEST)
     names = [g.new_name() for _ in arguments]
     with g.apart(g.scope.inner(dict(zip(names, arguments, strict=True)))) as statements:
-        g.take_steps(RECORDED, length)
+        g.take_steps(IN_FUNCTIONS, length)
         returned = results(*map(Variable, names))
     return Function(names, (Block(tuple(statements)), *returned))
 
@@ -94,7 +115,8 @@ def values_of(g: Author, expressions: list[Node]) -> list[Value]:
 
 def call(g: Author, name: str, meaning: Callable, parts: list[Node], results: int) -> None:
     template = f"{name}({', '.join(['%s'] * (len(parts) - name.count('%s')))})"
-    g.define_all(Call(template, meaning, tuple(parts)), [g.new_name() for _ in range(results)])
+    names = [g.new_name() for _ in range(results)]
+    g.define_all(Call(template, as_one_call(meaning), tuple(parts)), names)
 
 
 def rounds(g: Author) -> int:
@@ -146,7 +168,7 @@ def compiling(g: Author) -> None:
     compiled = g.define(Call("np.compile(%s)", lambda f: f, (body,)))
 
     def invoke(g, arguments):
-        call(g, "%s", lambda f, *values: f(*values), [compiled, *arguments], count)
+        call(g, "%s", invoked, [compiled, *arguments], count)
 
     invoke(g, arguments)
     for _ in range(g.random.randint(0, 2)):
@@ -174,3 +196,4 @@ def repeating(g: Author) -> None:
 
 
 RECORDED = steps.STRAIGHT | {branching: 1.5, looping: 1.5, scanning: 1.5, compiling: 1}
+IN_FUNCTIONS = RECORDED | {mistakes.misstep: 3}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from programs import control, steps, variants
+from programs import control, mistakes, steps, variants
 from programs.author import Author
 from programs.tree import Block, Program
 
@@ -10,6 +10,7 @@ STEPS = control.RECORDED | {
     steps.source: 1.5,
     steps.reading: 2.5,
     control.repeating: 2,
+    mistakes.mistake: 1.5,
     variants.variations: 3,
     variants.near_misses: 7,
 }

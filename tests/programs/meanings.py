@@ -13,6 +13,7 @@ from programs.values import (
     MOST_AXES,
     Value,
     exact,
+    fault_of,
     holds_exactly,
     precision,
     require,
@@ -189,9 +190,13 @@ def segment_sums(a: Value, lengths: Value) -> Value:
     return Value(np.stack([x.array for x in sums])[:-1], max(x.error for x in sums))
 
 
-def key(*entries) -> tuple:
+class Key(tuple):
     """NumPy's form of an index."""
 
+    fault: str | None = None
+
+
+def key(*entries) -> Key:
     def form(entry):
         if isinstance(entry, Value):
             require(entry.array.dtype.kind in "iu" and entry.array.all())
@@ -201,7 +206,10 @@ def key(*entries) -> tuple:
             return None if entry == "np.newaxis" else ...
         return lua.to_slice(*entry) if isinstance(entry, tuple) else lua.from_zero(entry)
 
-    return tuple(map(form, entries))
+    index = Key(map(form, entries))
+    if faults := [x.fault for x in entries if fault_of(x)]:
+        [index.fault] = set(faults)
+    return index
 
 
 def picked(array: np.ndarray, index: tuple) -> np.ndarray:
@@ -213,12 +221,14 @@ def picked(array: np.ndarray, index: tuple) -> np.ndarray:
 
 
 def assigned(a: Value, index: tuple, values: Value | float) -> Value:
+    old = picked(a.array, index)
+    require(old.size or not fault_of(values))
     if not isinstance(values, Value):
         require(promote(a.array, values) == a.array.dtype)
         values = Value(np.array(values))
     values, array = converted(values, a.array.dtype), a.array.copy()
     # NumPy writes repeated indices in the order of memory, so both sides must be row-major.
-    array[index] = np.broadcast_to(values.array, picked(array, index).shape).copy()
+    array[index] = np.broadcast_to(values.array, old.shape).copy()
     return Value(array, max(a.error, values.error))
 
 

@@ -15,8 +15,12 @@ from programs.ways import FIRST, INTERPRETED, Workers
 MORE = 10 if ALL else 1
 
 
-def as_case(seed):
-    program = generate(seed)
+def is_plain(program):
+    """Whether each of its results is an array that NumPy knows."""
+    return not any(value.fault for value in program.results)
+
+
+def as_case(seed, program):
     inputs = {f"in{k}": array for k, array in enumerate(program.inputs, 1)}
     prologue = f"""local inputs, plain = {{ {", ".join(inputs)} }}, emit
 local function input(k) return inputs[k]:copy() end
@@ -28,7 +32,8 @@ local function emit(a, mask) plain(mask and a[mask] or a) end
 
 def test_random_programs(check, tmp_path):
     if EXPORT:
-        check(map(as_case, range(1, 101)))
+        programs = {seed: generate(seed) for seed in range(1, 111)}
+        check(as_case(seed, program) for seed, program in programs.items() if is_plain(program))
         return
     if DEVICE == "cpu":
         rare = {scale.period * i for scale in SCALES for i in (1, 2, 3)}

@@ -44,6 +44,17 @@ def spent_names(g: Author) -> list[str]:
     return [name for name in g.names() if name not in g.unread]
 
 
+def evaluating(g: Author, names: list[str]) -> Effect:
+    variables = tuple(map(Variable, names))
+    if any(g.scope.variables[name].fault for name in names):
+        return Effect("pcall", (Literal("np.eval"), *variables))
+    return Effect("np.eval", variables)
+
+
+def evaluate(g: Author, names: list[str]) -> None:
+    g.add(evaluating(g, names))
+
+
 def source(g: Author) -> None:
     def counted(shape):
         return Value(np.arange(math.prod(shape)).reshape(shape) % 23)
@@ -137,12 +148,12 @@ def recycling(g: Author) -> None:
     """The last use of a stored array, whose buffer the result may take if it reads it in order."""
     a = g.pick(g.names(lambda x: x.ndim))
     a = g.define(arithmetic.with_number(g, a))
-    g.add(Effect("np.eval", (a,)))
+    evaluate(g, [a.name])
     other = g.choose([elsewhere, elsewhere, views.slice_, arithmetic.reduction])(g, a)
     g.define(combine(g, a, other) if g.chance(0.8) else arithmetic.unary(g, other), a.name)
     g.add(Effect("collectgarbage"))
     if g.chance(0.7):
-        g.add(Effect("np.eval", (a,)))
+        evaluate(g, [a.name])
 
 
 def centred(g: Author, a: Node) -> Call:
@@ -224,7 +235,7 @@ def patches(g: Author) -> None:
     a = Variable(max(names, key=lambda name: g.scope.variables[name].array.size))
     shape = g.array(a).shape
     if g.chance(0.7):
-        g.add(Effect("np.eval", (a,)))
+        evaluate(g, [a.name])
     for _ in range(g.random.randint(1, 3)):
         if g.chance(0.7):
             held = [a, views.slice_(g, a), views.transposed(a), arithmetic.with_number(g, a)]
@@ -243,8 +254,7 @@ def patches(g: Author) -> None:
 
 
 def evaluation(g: Author) -> None:
-    names = g.random.choices(g.names(), k=g.random.randint(1, 3))
-    g.add(Effect("np.eval", tuple(map(Variable, names))))
+    evaluate(g, g.random.choices(g.names(), k=g.random.randint(1, 3)))
 
 
 def reading(g: Author) -> None:
@@ -270,11 +280,11 @@ def read_results(g: Author) -> None:
     g.random.shuffle(names)
     if g.chance(0.4):
         collection(g)
-    variables = [Variable(name) for name in names if name in g.scope.variables]
+    names = [name for name in names if name in g.scope.variables]
     if g.chance(0.6):
-        g.add(Effect("np.eval", tuple(variables)))
-    for a in variables:
-        g.add(Read((a,)))
+        evaluate(g, names)
+    for name in names:
+        g.add(Read((Variable(name),)))
     g.unread.clear()
 
 

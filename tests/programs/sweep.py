@@ -20,7 +20,9 @@ LONGEST_PAST = 64  # programs that are tried before one that does not fail alone
 PROLOGUE = """\
 local np = require "neap"
 local function input(k) return np.load((arg[0]:gsub("program%.lua$", k .. ".npy"))) end
-local function emit(a, mask) print(mask and a[mask] or a) end
+local function emit(a, mask)
+  print((select(2, pcall(function() return tostring(mask and a[mask] or a) end))))
+end
 """
 
 
@@ -115,6 +117,7 @@ def sweep(seeds: Sequence[int], shares: Shares, folder: Path) -> Outcome:
                         "lines": program.source.count("\n"),
                         "results": len(program.results),
                         "exact results": sum(not value.error for value in program.results),
+                        "refused results": sum(bool(value.fault) for value in program.results),
                     }
                 )
         outcome.reports += [f"at the end, under {x.way}: {x.detail}" for x in workers.stop()]

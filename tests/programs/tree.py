@@ -12,9 +12,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from harness import lua
-from programs.values import MOST_AXES, MOST_ELEMENTS, Unsuitable, Value, require
+from programs.values import MOST_AXES, MOST_ELEMENTS, Unsuitable, Value, fault_of, require
 
 node = dataclass(eq=False, slots=True)
+BAD_LINE = " --[[bad]]"  # follows each use of a bad index, whose error must name that line
 
 
 @dataclass
@@ -25,7 +26,9 @@ class Scope:
     most: int = MOST_ELEMENTS
 
     def inner(self, arguments: dict) -> "Scope":
-        return Scope(self.variables | arguments, set(), None, self.most)
+        """A call may fail for anything spoilt that it captures, or not, so none is in sight."""
+        sound = {name: x for name, x in self.variables.items() if not fault_of(x)}
+        return Scope(sound | arguments, set(), None, self.most)
 
 
 @dataclass
@@ -122,7 +125,7 @@ class Call(Node):
             raise Unsuitable from refusal
         if isinstance(value, Value):
             require(value.array.size <= scope.most and value.array.ndim <= MOST_AXES)
-            value.is_loose |= any(isinstance(x, Value) and x.is_loose for x in operands)
+            value.following(operands)
         self.operands, self.value = operands, value
         return value
 
@@ -131,7 +134,7 @@ class Call(Node):
 
     @property
     def is_read_only(self) -> bool:
-        return self.template in ("%s[%s]", "%s.T")
+        return self.template.startswith(("%s[", "%s.T"))
 
 
 @node
@@ -142,7 +145,10 @@ class Function(Node):
     def run(self, scope):
         def call(*arguments):
             inner = scope.inner(dict(zip(self.parameters, arguments, strict=True)))
-            return tuple([part.run(inner) for part in self.parts][1:])
+            results = tuple([part.run(inner) for part in self.parts][1:])
+            # What an outer function does not use of this one's work may or may not run.
+            require(scope.results is not None or not any(map(fault_of, results)))
+            return results
 
         return call
 
@@ -219,7 +225,7 @@ class Read(Node):
         for mask in masks:
             shape = mask.array.shape
             require(mask.array.dtype == bool and shape and shape == value.array.shape[: len(shape)])
-            value = Value(value.array[mask.array], value.error, value.is_loose)
+            value = Value(value.array[mask.array], value.error).following([value, mask])
         scope.results.append(value)
 
     def write(self, page):
@@ -228,14 +234,14 @@ class Read(Node):
 
 @node
 class Effect(Node):
-    """A call that should change no result."""
+    """A call that should change no result, and that only under pcall may fail."""
 
     function: str
     parts: tuple = ()
 
     def run(self, scope):
-        for part in self.parts:
-            part.run(scope)
+        operands = [part.run(scope) for part in self.parts]
+        require(self.function == "pcall" or not any(map(fault_of, operands)))
 
     def write(self, page):
         return f"{self.function}({', '.join(part.write(page) for part in self.parts)})"

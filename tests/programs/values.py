@@ -32,6 +32,17 @@ class Value:
     array: np.ndarray
     error: float = 0
     is_loose: bool = False  # it has been through a product that rounds, so its bits may vary
+    fault: str | None = None  # the error that reading it raises, if it depends on a bad index
+
+    def following(self, sources) -> "Value":
+        """Takes on what has befallen those that it was made from."""
+        self.is_loose |= any(isinstance(x, Value) and x.is_loose for x in sources)
+        if self.fault or any(map(fault_of, sources)):
+            self.fault, *others = {fault_of(x) for x in (self, *sources)} - {None}
+            # Either of two errors may come first, and an empty array depends on nothing.
+            require(not others)
+            require(all(x.array.size for x in (self, *sources) if isinstance(x, Value)))
+        return self
 
     @functools.cached_property
     def largest(self) -> float:
@@ -49,6 +60,10 @@ class Value:
     def is_grainy(self) -> bool:
         scaled = self.array.astype(computed_in(self.array.dtype)) * GRAIN
         return not self.error and bool((np.rint(scaled) == scaled).all())
+
+
+def fault_of(operand) -> str | None:
+    return getattr(operand, "fault", None)
 
 
 @functools.cache

@@ -7,7 +7,7 @@ import numpy as np
 
 from programs import control, steps
 from programs.author import Author
-from programs.tree import Block, Call, Define, Effect, Input, Literal, Node, Read, Variable
+from programs.tree import Block, Call, Define, Input, Literal, Node, Read, Variable
 from programs.values import Value, require
 
 
@@ -91,7 +91,7 @@ def repeat_with_changes(g: Author, make: Callable, count: int) -> None:
             g.add(Read((Variable(name),)))
     block, g.unread = Block(tuple(g.statements[start:])), unread
     # With its operands stored, it is the same bytecode the first time as later.
-    g.statements.insert(start, Effect("np.eval", tuple(map(Variable, outside_names(g, block)))))
+    g.statements.insert(start, steps.evaluating(g, outside_names(g, block)))
     for _ in range(3 * count):
         count -= count and g.attempt(replay, block)
 

@@ -4,6 +4,7 @@ import contextlib
 import io
 import math
 import os
+import re
 import subprocess
 import tempfile
 import threading
@@ -15,7 +16,7 @@ import numpy as np
 from harness import lua
 from harness.command import NEAP
 from harness.expected import mismatch
-from programs.tree import Program
+from programs.tree import BAD_LINE, Program
 
 PATIENCE = 900  # seconds for a batch
 
@@ -46,7 +47,7 @@ ON_CUDA = [Way("--jit never --device cuda --disable pin"), Way("--jit never --de
 @dataclass
 class Fault:
     way: Way
-    kind: str  # "crash", "error" or "result"
+    kind: str  # "crash", "error", "result", or "refusal" if the right one is missing
     detail: str
 
 
@@ -56,11 +57,15 @@ def encode(program: Program) -> list[bytes]:
     return [b"%d\n" % len(texts), *(x for text in texts for x in (b"%d\n" % len(text), text))]
 
 
-def decode(answer: bytes) -> list[np.ndarray]:
+def decode(answer: bytes) -> list[np.ndarray | str]:
+    """For each read, its array or its error."""
     arrays, file = [], io.BytesIO(answer)
     for header in file:
         dtype, *sizes = header.decode().split()
         shape = tuple(map(int, sizes))
+        if dtype == "refusal":
+            arrays.append(file.read(*shape).decode(errors="replace"))
+            continue
         data = file.read(math.prod(shape) * np.dtype(dtype).itemsize)
         arrays.append(np.frombuffer(data, dtype).reshape(shape))
     return arrays
@@ -115,11 +120,19 @@ class Worker:
         return answers + self.answers(requests[len(answers) :])
 
 
+def names_bad_index(program: Program, got: np.ndarray | str, complaints: set[str]) -> bool:
+    parts = isinstance(got, str) and re.fullmatch(r"program:(\d+): (.*?)( \(found .*)?", got)
+    lines = ["", *program.source.splitlines()]
+    return bool(parts) and parts[2] in complaints and BAD_LINE in lines[int(parts[1])]
+
+
 def judge(program: Program, way: Way, answer: bytes | Fault, first: bytes | None) -> Fault | None:
     """`first` is FIRST's answer, which was right; or None, if this is that answer."""
     if isinstance(answer, Fault):
         return answer
-    if answer == first:
+    # An exported program is one call, so a bad index spoils all its results.
+    spoilers = {x.fault for x in program.results if x.fault and way.exports}
+    if answer == first and not spoilers:
         return None
     if answer.startswith(b"error "):
         return Fault(way, "error", answer[6:].decode(errors="replace"))
@@ -128,6 +141,13 @@ def judge(program: Program, way: Way, answer: bytes | Fault, first: bytes | None
         return Fault(way, "result", f"{len(results)} results, not {len(program.results)}")
     firsts = results if first is None else decode(first)
     for i, (got, want, bits) in enumerate(zip(results, program.results, firsts, strict=True), 1):
+        if complaints := spoilers or {want.fault} - {None}:
+            if names_bad_index(program, got, complaints):
+                continue
+            said = got if isinstance(got, str) else "no error"
+            return Fault(way, "refusal", f"result {i} gives {said}, and not one of {complaints}")
+        if isinstance(got, str):
+            return Fault(way, "error", f"result {i}: {got}")
         is_identical = not want.error and (got.dtype, got.shape) == want.kind
         if is_identical and got.tobytes() == want.array.tobytes():
             continue

@@ -10,7 +10,7 @@ local function receive()
 end
 
 local function run(source, input, emit)
-  local globals = { np = np, collectgarbage = collectgarbage, input = input, emit = emit }
+  local globals = setmetatable({ np = np, input = input, emit = emit }, { __index = _G })
   assert(load(source, "=program", "t", globals))()
 end
 
@@ -28,17 +28,22 @@ local function run_exported(source, count, input, emit)
   end, arguments)
   local imported = np.import(path)
   os.remove(path) -- replacing a file would wait for the disk
-  for _, read in ipairs(imported(arguments)) do
-    emit(table.unpack(read))
+  for _, result in ipairs(imported(arguments)) do
+    emit(table.unpack(result))
   end
+end
+
+local function read(a, mask)
+  a = mask and a[mask] or a
+  return a:tobytes(), ("%s %s\n"):format(a.dtype, table.concat(a.shape, " "))
 end
 
 local function answer(program)
   local kinds, pieces, length = load("return " .. program[2])(), {}, 0
   local function input(k) return np.frombytes(program[k + 2], table.unpack(kinds[k])) end
   local function emit(a, mask)
-    a = mask and a[mask] or a
-    local header, bytes = ("%s %s\n"):format(a.dtype, table.concat(a.shape, " ")), a:tobytes()
+    local is_read, bytes, header = pcall(read, a, mask)
+    if not is_read then header = ("refusal %d\n"):format(#bytes) end
     table.move({ header, bytes }, 1, 2, #pieces + 1, pieces)
     length = length + #header + #bytes
   end
