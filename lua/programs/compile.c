@@ -110,15 +110,24 @@ static int record_and_call(call *c) {
   return call_program(c, held, t.arrays.first);
 }
 
+// Each side gets arrays and tables of its own, as it would from a program.
+static int call_directly(call *c, int count) {
+  tree t = {0};
+  tree_read(c, &t, 1, count, KEEP_NUMBERS);
+  lua_getiuservalue(c->L, OWN_VALUE, COMPILED_FUNCTION);
+  int fn = lua_gettop(c->L);
+  count = tree_push(c, tree_structure(&t), t.objects, t.arrays, true);
+  node_drop_temporaries(c->vm, t.arrays.first);
+  count = call_recorded(c, fn, count, LUA_MULTRET);
+  tree_read(c, &t, fn + 1, count, KEEP_NUMBERS);
+  return tree_push(c, tree_structure(&t), t.objects, t.arrays, false);
+}
+
 static int call_compiled(call *c) {
   lua_State *L = c->L;
   int count = lua_gettop(L);
   // Free sizes have no place in a signature.
-  if (c->vm->scopes.sizes.count) {
-    lua_getiuservalue(L, OWN_VALUE, COMPILED_FUNCTION);
-    lua_insert(L, 1);
-    return call_recorded(c, 1, count, LUA_MULTRET);
-  }
+  if (c->vm->scopes.sizes.count) return call_directly(c, count);
   tree t;
   read_signature(c, &t, 1, count);
   if (find_program(c, OWN_VALUE, tree_structure(&t)))

@@ -68,6 +68,18 @@ t.test("an imported gradient undoes broadcasts of free sizes, and has a gradient
   t.equal(shipped(curvature, np.spec { "m" }, np.spec { "n", "k" })(w, x), { 2 * 30 })
 end)
 
+t.test("beside a free size, a compiled function still shares no array with its caller", function()
+  local ends = np.compile(function(given) return given, given.x[{ { -2, -1 } }] end)
+  local imported = shipped(function(x)
+    local own = { x = x:copy() }
+    local same, last = ends(own)
+    same.x[1], last[1] = 0, 7
+    return { own.x, same.x, last }
+  end, np.spec { "n" })
+  local results = imported { 1, 2, 3 }
+  t.equal(np.concatenate(results), { 1, 2, 3, 0, 2, 3, 7, 3 })
+end)
+
 t.test("a free size prints as a question mark", function()
   local shown
   shipped(function(x) shown = tostring(#x) return x end, np.spec { "n" })
