@@ -202,11 +202,16 @@ function core.write_status(text) end
 ---@param bar {finish: function?}
 function core.close_bar(bar) end
 
+---The number of the innermost function or body that is being recorded, or 0. They count up.
+---@return integer
+function core.scope() end
+
 ---While a function is compiled, a table for its draws of random numbers: a list of `{stream, seed,
 ---draws}`. Then the step of each loop that is being recorded.
+---@param scope? integer loops around this one, or that are this one, are left out
 ---@return table?
 ---@return neap.Array ...
-function core.recording() end
+function core.recording(scope) end
 
 ---A new uint64 input of the function that is being compiled.
 ---@return neap.Array

@@ -10,6 +10,7 @@ local core = select(2, ...)
 ---@field origin integer? the mixed seed, or nil until an unseeded stream is first used
 ---@field draws integer how many draws have succeeded since then
 ---@field seeded_in table? the recording that gave it its seed, whose draws from it are constants
+---@field scope integer where it was seeded: each step of a loop around that starts it again
 local Generator = { __name = "neap.Generator", __index = {} }
 
 ---@alias neap.RandomKey integer|neap.Array a uint64 array, if it depends on a program's seed
@@ -96,6 +97,7 @@ local function seed(stream, value)
   stream.origin = value ~= nil and mix(core.integer(value, "the seed"), 1) --[[@as integer]] or nil
   stream.draws = 0
   stream.seeded_in = value ~= nil and core.recording() or nil
+  stream.scope = value ~= nil and core.scope() or 0
 end
 
 ---What a stream's next draws follow from: the key of the nth is `mix(position, n)`. While a
@@ -138,7 +140,8 @@ np.random = { generator = core.wrap("random.generator", 1, generator) }
 local default = generator()
 
 core.seeder(function(draws, stream)
-  local position, counter = position_of(stream or default, core.recording())
+  stream = stream or default
+  local position, counter = position_of(stream, core.recording(stream.scope))
   counter.draws = counter.draws + draws
   return position
 end)
@@ -164,7 +167,7 @@ offer("seed", 1, seed)
 ---@param draw fun(key: neap.RandomKey, ...): neap.Array
 function core.distribution(name, most, draw)
   offer(name, most, function(stream, ...)
-    local position, counter = position_of(stream, core.recording())
+    local position, counter = position_of(stream, core.recording(stream.scope))
     local result = draw(mix(position, 1), ...)
     counter.draws = counter.draws + 1 -- only now, so that a failed call leaves the stream as it was
     return result

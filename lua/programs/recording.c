@@ -246,8 +246,16 @@ static int set_seeder(call *c) {
   return 0;
 }
 
-// The table of draws or nil, and then the step of each loop that is being recorded inside it.
+static int get_scope(call *c) {
+  lua_pushinteger(c->L, scope_current(&c->vm->scopes));
+  return 1;
+}
+
+// The table of draws or nil, and then the step of each loop that is being recorded both inside it
+// and inside the scope that is given.
 static int get_recording(call *c) {
+  lua_Integer outer = lua_tointeger(c->L, 1);
+  lua_settop(c->L, 0);
   const recording *r = c->binding->recording;
   const scope_stack *s = &c->vm->scopes;
   luaL_checkstack(c->L, MOST_NESTING + LUA_MINSTACK, NULL);
@@ -256,7 +264,7 @@ static int get_recording(call *c) {
   else
     lua_pushnil(c->L);
   for (int i = r ? r->depth : 0; i < s->depth; i++)
-    if (s->open[i].step) return_array(c, s->open[i].step);
+    if (s->open[i].step && s->open[i].id > outer) return_array(c, s->open[i].step);
   return lua_gettop(c->L);
 }
 
@@ -269,7 +277,8 @@ static int new_seed(call *c) {
 
 const function recording_functions[] = {
     {"seeder", set_seeder, 1, IN_CORE},
-    {"recording", get_recording, 0, IN_CORE},
+    {"scope", get_scope, 0, IN_CORE},
+    {"recording", get_recording, 1, IN_CORE},
     {"new_seed", new_seed, 0, IN_CORE},
     {0},
 };

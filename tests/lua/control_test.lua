@@ -133,6 +133,20 @@ end, function(f)
   t.equal(np.unique(np.stack { f(np.zeros { 3, 3 }), f(np.zeros { 3, 3 }) }).size, 36)
 end)
 
+both("a generator that is seeded in a step starts again, but not for loops inside it", function(xs)
+  return select(2, np.scan(function(_, row)
+    local own = np.random.generator(7)
+    local first = own:uniform {}
+    local _, rest = np.scan(function() return nil, own:uniform {} end, nil, row)
+    return nil, np.concatenate { first:reshape(1), rest }
+  end, nil, xs))
+end, function(f)
+  local draws = f(np.zeros { 2, 3 })
+  t.equal(draws[{ 1, 1 }], np.random.generator(7):uniform {})
+  t.equal(draws[2], draws[1])
+  t.equal(np.unique(draws).size, 4)
+end)
+
 t.test("a bad index in a loop names its line, and a loop that never runs has none", function()
   local x, line = np.range(1, 100), debug.getinfo(1, "l").currentline + 1
   local function body(i, sum) return i + 1, sum + x[i] + x[np.array(3)] end
