@@ -1,5 +1,5 @@
--- Inputs for each workload in workloads.lua, drawn on the default device. "full" has the sizes and
--- distributions of workloads.py; "small" suits a device that is only simulated.
+-- Inputs for workloads.lua and science.lua, drawn on the default device. "full" has the sizes and
+-- distributions of their Python twins; "small" suits a device that is only simulated.
 local np = require "neap"
 
 ---@alias Size "full"|"small"
@@ -101,6 +101,46 @@ function makers.attention(s)
 end
 
 function makers.small_steps(s) return { s.random:uniform(16), s.random:uniform(16) } end
+
+function makers.reflect(s)
+  local shape = { s:either(1 << 21, 1 << 10), 3 }
+  return { s:normal(shape), s:normal(shape) }
+end
+
+function makers.symmetrise(s)
+  local n = s:either(3000, 100)
+  return { s:normal { n, n }, s:normal(n) }
+end
+
+function makers.batch_norm(s)
+  return { s:normal(s:either({ 32, 56, 56, 128 }, { 2, 6, 6, 128 })), s:normal(128), s:normal(128) }
+end
+
+function makers.sobel(s)
+  local n = s:either(4096, 128)
+  return { s.random:integers(0, 63, { n, n }):astype "uint8" }
+end
+
+function makers.life(s)
+  local n = s:either(2048, 64)
+  return { np.lt(s:uniform { n, n }, 0.3) }
+end
+
+function makers.fdtd(s)
+  local shape = s:either({ 1000, 1200 }, { 40, 48 })
+  return { s.random:uniform(shape), s.random:uniform(shape), s.random:uniform(shape) }
+end
+
+function makers.solve(s)
+  local n = s:either(2500, 200)
+  local noise = s.random:normal { n, n }
+  return { noise + noise.T + 160 * np.eye(n), s.random:normal(n) }
+end
+
+function makers.shortest_paths(s)
+  local n = s:either(512, 32)
+  return { s.random:integers(1, 999, { n, n }):astype "int32" }
+end
 
 ---The same numbers on every call, already computed.
 ---@param name string

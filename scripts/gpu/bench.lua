@@ -3,14 +3,15 @@
 -- A NAME is a workload or "launches". The file TIMES gets each workload's name and seconds.
 local np = require "neap"
 local here = arg[0]:match "^(.-)[^/]*$"
-local workloads = dofile(here .. "../benchmarks/workloads.lua")
+local workloads = dofile(here .. "workloads.lua")
 local make_inputs = dofile(here .. "../benchmarks/inputs.lua")
 local measure = dofile(here .. "../benchmarks/measure.lua")
 local sketch = dofile(here .. "sketch.lua")
 
 local size, times = arg[1], assert(io.open(arg[2], "w"))
 local TOLERANCE = { float32 = 1e-4, float64 = 1e-10 } -- as in run.py
-local WIDTH = { float32 = 4, float64 = 8, int64 = 8 }
+local EXACT = 1e-12 -- for integers, whose sketches are summed in float64
+local WIDTH = { bool = 1, uint8 = 1, int32 = 4, int64 = 8, float32 = 4, float64 = 8 }
 
 ---@param arguments string
 ---@return number seconds
@@ -48,7 +49,7 @@ local function check(name, results, dtype)
       gap, norm = gap + (got[j] - want) ^ 2, norm + want ^ 2
     end
     local relative = math.sqrt(gap / norm)
-    local is_close = relative < TOLERANCE[dtype] -- and not NaN
+    local is_close = relative < (TOLERANCE[dtype] or EXACT) -- and not NaN
     if not is_close then error(("result %d has relative error %.1e"):format(i, relative), 0) end
   end
 end

@@ -1,7 +1,7 @@
 -- Prints what bench.lua expects, from the CPU in float64. Each line is a workload, a size, and the
 -- sketch of one result. This runs at packing time, while the CPU has its matrix libraries.
 local here = arg[0]:match "^(.-)[^/]*$"
-local workloads = dofile(here .. "../benchmarks/workloads.lua")
+local workloads = dofile(here .. "workloads.lua")
 local make_inputs = dofile(here .. "../benchmarks/inputs.lua")
 local sketch = dofile(here .. "sketch.lua")
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from suites import WORKLOADS
 from time_peer import bind, measure, open_peer
-from workloads import WORKLOADS
 
 
 def time_workload(peer_name: str, name: str, device: str) -> tuple[float, float]:
