@@ -14,7 +14,17 @@
 static const struct {
   const char *isa;
   int threads;
-} setups[] = {{"baseline", 1}, {"avx2", 2}, {"avx512", 7}};
+} setups[] = {
+#ifdef __x86_64__
+    {"baseline", 1},
+    {"avx2", 2},
+    {"avx512", 7},
+#else
+    {"baseline", 1},
+    {"baseline", 2},
+    {"baseline", 7},
+#endif
+};
 
 static const dtype dtypes[] = {DTYPE_INT32,  DTYPE_INT64,   DTYPE_UINT32,
                                DTYPE_UINT64, DTYPE_FLOAT32, DTYPE_FLOAT64};
@@ -352,7 +362,8 @@ static int open_devices(void **state) {
 
 static int close_devices(void **state) {
   (void)state;
-  for (size_t i = 0; i < COUNT_OF(devices); i++) cpu_backend.close(devices[i]);
+  for (size_t i = 0; i < COUNT_OF(devices); i++)
+    if (devices[i]) cpu_backend.close(devices[i]);
   return 0;
 }
 
