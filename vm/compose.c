@@ -34,6 +34,9 @@ node *record_reduction(vm *vm, reduction_kind kind, node *a, unsigned axes, bool
   if (type == DTYPE_COUNT) type = default_dtype(kind, node_dtype(a));
   a = record_cast(vm, record_cast(vm, a, type), dtype_computed(type));
   node *total = reduce(vm, kind == REDUCE_PROD ? OP_PROD : OP_SUM, a, axes, keepdims);
+  if (!axes && kind != REDUCE_PROD && dtype_is_float(type)) // sums start from +0, so none is -0
+    total = record_elementwise(vm, OP_ADD,
+                               (node *[]){total, record_number(vm, DTYPE_FLOAT64, 0, true)});
   if (kind == REDUCE_MEAN)
     total = record_elementwise(
         vm, OP_DIVIDE,

@@ -89,6 +89,13 @@ def test_one_special_value_is_found_wherever_it_lies(check):
     check(itertools.starmap(diagonal, rows))
 
 
+def test_a_sum_of_one_negative_zero_is_positive(check):
+    check(
+        case(f"np.{name}(a)", np.zeros((), dtype), a=cast(np.full(shape, -0.0), dtype))
+        for name, dtype, shape in covering(["sum", "mean"], FLOATS, [(), (1,)], rounds=2)
+    )
+
+
 def test_the_first_of_equals_wins_across_blocks_and_threads(check):
     def tied(name, dtype, shape, axes):
         return reduced(name, cast(generator(shape).integers(0, 3000, shape) // 30, dtype), axes)
