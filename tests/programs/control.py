@@ -73,7 +73,7 @@ def as_one_call(meaning: Callable) -> Callable:
 def invoked(compiled: Callable, *arguments: Value) -> tuple:
     results = compiled(*arguments)
     # In an exported program it is part of its caller, where each result stands alone.
-    require(len({x.fault for x in results}) == 1)
+    require(len(set(map(fault_of, results))) == 1)
     return results
 
 
@@ -113,10 +113,10 @@ def values_of(g: Author, expressions: list[Node]) -> list[Value]:
     return [expression.run(g.scope) for expression in expressions]
 
 
-def call(g: Author, name: str, meaning: Callable, parts: list[Node], results: int) -> None:
+def call(g: Author, name: str, meaning: Callable, parts: list[Node], count: int) -> list[Variable]:
     template = f"{name}({', '.join(['%s'] * (len(parts) - name.count('%s')))})"
-    names = [g.new_name() for _ in range(results)]
-    g.define_all(Call(template, as_one_call(meaning), tuple(parts)), names)
+    names = [g.new_name() for _ in range(count)]
+    return g.define_all(Call(template, as_one_call(meaning), tuple(parts)), names)
 
 
 def rounds(g: Author) -> int:
@@ -178,21 +178,28 @@ def compiling(g: Author) -> None:
         g.attempt(invoke, [g.partner(shape, grow=False) for shape in shapes])
 
 
-def repeating(g: Author) -> None:
+def repeat(g: Author, body: Callable, count: int) -> None:
     """A loop of Lua's, which meets its own plans and buffers again."""
     require(not g.depth)
-    state, scope = g.pick(), g.scope
+    scope = g.scope
     with g.apart(Scope(dict(scope.variables), set(scope.writable), [], scope.most)) as statements:
+        body()
+        unread = g.unread
+    g.add(Repeat(count, (Block(tuple(statements)),)))
+    g.unread |= unread
+
+
+def repeating(g: Author) -> None:
+    def body():
+        state = g.pick()
         g.take_steps(steps.STRAIGHT, g.random.randint(1, 3))
         if g.chance(0.7):
             g.define(fitted(g, state), state.name)
         if g.chance(0.5):
             steps.evaluation(g)
-        unread = g.unread
+
     # Hundreds of pending operations fill kernels, and are evaluated early.
-    count = 150 if g.scale.name == "tiny" and g.chance(0.15) else max(rounds(g), 2)
-    g.add(Repeat(count, (Block(tuple(statements)),)))
-    g.unread |= unread
+    repeat(g, body, 150 if g.scale.name == "tiny" and g.chance(0.15) else max(rounds(g), 2))
 
 
 RECORDED = steps.STRAIGHT | {branching: 1.5, looping: 1.5, scanning: 1.5, compiling: 1}

@@ -71,6 +71,8 @@ def mapped(name: str, *operands) -> Value:
         require_room(np.broadcast_shapes(*(x.array.shape for x in values)))
     if name == "copysign" and isinstance(operands[1], Value):  # a NaN may have either sign
         require(not math.isnan(operands[1].largest))
+    if name == "sqrt" and values[0].is_varied:
+        clearance(values[0])
     result = elementwise.reference(name, *(x.array if x in values else x for x in operands))
     require(result is not ERROR)
     if not any(x.error for x in values):
@@ -86,6 +88,7 @@ def converted(a: Value, dtype) -> Value:
 
 
 def reinterpreted(a: Value, dtype: str) -> Value:
+    require(not a.is_varied)
     [array] = exact(a)
     dtype = np.dtype(dtype.strip('"'))
     require(array.itemsize == dtype.itemsize and array.dtype != bool and not math.isnan(a.largest))
@@ -128,6 +131,10 @@ def reduced(a: Value, name: str, axes: list[int], keepdims: bool) -> Value:
 
 def greatest(a: Value) -> Value:
     return reduced(a, "max", range(1, a.array.ndim + 1), False)
+
+
+def total(a: Value) -> Value:
+    return reduced(a, "sum", range(1, a.array.ndim + 1), False)
 
 
 def scanned(a: Value, name: str, axis: int) -> Value:
@@ -222,7 +229,9 @@ def picked(array: np.ndarray, index: tuple) -> np.ndarray:
 
 def assigned(a: Value, index: tuple, values: Value | float) -> Value:
     old = picked(a.array, index)
+    # Values that go nowhere, or that are all replaced, are no longer depended on.
     require(old.size or not fault_of(values))
+    require(old.size < a.array.size or not a.fault)
     if not isinstance(values, Value):
         require(promote(a.array, values) == a.array.dtype)
         values = Value(np.array(values))

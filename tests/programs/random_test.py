@@ -1,5 +1,7 @@
 """A slice of scripts/random-programs, and the parts of it that no passing program exercises."""
 
+import math
+
 import pytest
 
 from harness.cases import Case
@@ -16,8 +18,9 @@ MORE = 10 if ALL else 1
 
 
 def is_plain(program):
-    """Whether each of its results is an array that NumPy knows."""
-    return not any(value.fault for value in program.results)
+    """Whether each of its results is an array that NumPy knows, and it can itself be exported."""
+    is_known = not any(value.fault or value.error == math.inf for value in program.results)
+    return is_known and "shipped" not in program.source
 
 
 def as_case(seed, program):
@@ -32,7 +35,7 @@ local function emit(a, mask) plain(mask and a[mask] or a) end
 
 def test_random_programs(check, tmp_path):
     if EXPORT:
-        programs = {seed: generate(seed) for seed in range(1, 111)}
+        programs = {seed: generate(seed) for seed in range(1, 141)}
         check(as_case(seed, program) for seed, program in programs.items() if is_plain(program))
         return
     if DEVICE == "cpu":

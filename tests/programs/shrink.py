@@ -10,6 +10,7 @@ from programs.tree import (
     Call,
     Define,
     Effect,
+    Function,
     Input,
     Literal,
     Node,
@@ -86,6 +87,17 @@ def simplifications(block: Block) -> Iterator[Block]:
                 yield Block((*block.parts[:i], *given, *block.parts[i + 1 :]))
 
 
+def isolations(block: Block) -> Iterator[Block]:
+    """Nothing but one call from inside a function, on the operands that it last had."""
+    Program.of(block)
+    bodies = [node for _, node in block.walk() if isinstance(node, Function)]
+    for call in [x for body in bodies for _, x in body.walk() if isinstance(x, Call)]:
+        if is_array(call):
+            pairs = zip(call.parts, call.operands, strict=True)
+            parts = (Input(Value(x.array)) if isinstance(x, Value) else part for part, x in pairs)
+            yield Block((Read((call.with_parts(parts),)),))
+
+
 def inlinings(block: Block) -> Iterator[Block]:
     for i, statement in enumerate(block.parts):
         if isinstance(statement, Define) and len(statement.names) == 1:
@@ -138,6 +150,7 @@ def shrink(program: Program, fails: Callable[[Program], bool]) -> Program:
             deletions,
             earlier_reads,
             unrollings,
+            isolations,
             simplifications,
             inlinings,
             smaller_inputs,

@@ -20,6 +20,10 @@ LONGEST_PAST = 64  # programs that are tried before one that does not fail alone
 PROLOGUE = """\
 local np = require "neap"
 local function input(k) return np.load((arg[0]:gsub("program%.lua$", k .. ".npy"))) end
+local function shipped(...)
+  np.export(arg[0] .. ".nbc", ...)
+  return np.import(arg[0] .. ".nbc")
+end
 local function emit(a, mask)
   print((select(2, pcall(function() return tostring(mask and a[mask] or a) end))))
 end

@@ -52,6 +52,12 @@ class Node:
         for i, part in enumerate(self.parts):
             yield from part.walk((*path, i))
 
+    def mentions(self, *words: str) -> bool:
+        calls = [node for _, node in self.walk() if isinstance(node, Call)]
+        texts = [x.template for x in calls]
+        texts += [str(part.value) for x in calls for part in x.parts if isinstance(part, Literal)]
+        return any(word in text for text in texts for word in words)
+
     def with_parts(self, parts) -> "Node":
         return dataclasses.replace(self, parts=tuple(parts))
 
@@ -222,6 +228,7 @@ class Read(Node):
     def run(self, scope):
         require(scope.results is not None)
         value, *masks = (part.run(scope) for part in self.parts)
+        require(isinstance(value, Value))
         for mask in masks:
             shape = mask.array.shape
             require(mask.array.dtype == bool and shape and shape == value.array.shape[: len(shape)])
@@ -276,7 +283,8 @@ class Repeat(Node):
 
 @dataclass
 class Program:
-    """Its Lua calls `input(k)` for a new array of the k-th input, and `emit(a[, mask])` to read."""
+    """Its Lua calls `input(k)` for a new array of the k-th input, `emit(a[, mask])` to read, and
+    `shipped(fn, spec, ...)` to export and import."""
 
     block: Block
     results: list[Value]

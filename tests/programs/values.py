@@ -33,10 +33,15 @@ class Value:
     error: float = 0
     is_loose: bool = False  # it has been through a product that rounds, so its bits may vary
     fault: str | None = None  # the error that reading it raises, if it depends on a bad index
+    is_varied: bool = False  # it depends on an argument that is being moved, to find a slope
 
     def following(self, sources) -> "Value":
         """Takes on what has befallen those that it was made from."""
         self.is_loose |= any(isinstance(x, Value) and x.is_loose for x in sources)
+        if any(isinstance(x, Value) and x.is_varied for x in sources):
+            self.is_varied = is_float(self.array.dtype)
+        if self.is_varied:  # a narrower float would hide so small a move
+            require(self.array.dtype == "float64" and self.largest < 1e9)
         if self.fault or any(map(fault_of, sources)):
             self.fault, *others = {fault_of(x) for x in (self, *sources)} - {None}
             # Either of two errors may come first, and an empty array depends on nothing.

@@ -50,7 +50,7 @@ def resized(array: np.ndarray, sizes: dict[int, int]) -> Input:
     return Input(Value(np.resize(array, [sizes.get(n, n) for n in array.shape])))
 
 
-def outside_names(g: Author, block: Block) -> list[str]:
+def outside_names(g: Author, block: Node) -> list[str]:
     nodes = [node for _, node in block.walk()]
     own = {name for node in nodes if isinstance(node, Define) for name in node.names}
     used = {node.name for node in nodes if isinstance(node, Variable)} - own

@@ -79,10 +79,10 @@ class Worker:
         self.errors = folder / f"errors-{id(self)}"
 
     def start(self) -> None:
-        export = [self.folder / "program.nbc"] * self.way.exports
+        script = [Path(__file__).with_name("worker.lua"), self.folder / "program.nbc"]
         with self.errors.open("wb") as errors:
             self.process = subprocess.Popen(
-                [NEAP, *self.way.options.split(), Path(__file__).with_name("worker.lua"), *export],
+                [NEAP, *self.way.options.split(), *script, *["whole"] * self.way.exports],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=errors,
@@ -151,7 +151,8 @@ def judge(program: Program, way: Way, answer: bytes | Fault, first: bytes | None
         is_identical = not want.error and (got.dtype, got.shape) == want.kind
         if is_identical and got.tobytes() == want.array.tobytes():
             continue
-        if detail := mismatch(got, want.expected()):
+        is_unknown = want.error == math.inf and (got.dtype, got.shape) == want.kind
+        if not is_unknown and (detail := mismatch(got, want.expected())):
             return Fault(way, "result", f"result {i} is not NumPy's: {detail}")
         may_differ = want.is_loose or way in ON_CUDA  # a GPU has other maths functions
         if got is not bits and not may_differ and (detail := mismatch(got, bits)):

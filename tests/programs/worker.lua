@@ -1,33 +1,49 @@
 -- Neap's side of ways.py: runs batches of programs from standard input, until that ends.
--- Usage: neap worker.lua [FILE], which exports each program to FILE and runs what it imports.
+-- Usage: neap worker.lua FILE [whole]. FILE is for exports; `whole` exports each whole program.
 -- Each text, either way, follows a line with its length.
 local np = require "neap"
-local path = arg[1]
+local path, is_whole = arg[1], arg[2]
 
 local function receive()
   local length = tonumber(io.read())
   return length == 0 and "" or io.read(length)
 end
 
-local function run(source, input, emit)
-  local globals = setmetatable({ np = np, input = input, emit = emit }, { __index = _G })
-  assert(load(source, "=program", "t", globals))()
+local function ship(...)
+  np.export(path, ...)
+  local imported = np.import(path)
+  os.remove(path) -- replacing a file would wait for the disk
+  return imported
+end
+
+local function run(source, input, emit, shipped)
+  local globals = { np = np, input = input, emit = emit, shipped = shipped }
+  assert(load(source, "=program", "t", setmetatable(globals, { __index = _G })))()
+end
+
+-- Exports do not nest, so a program's own are made beforehand. Gives them in turn.
+local function ship_ahead(source, input)
+  local imports = {}
+  local function keep(...)
+    imports[#imports + 1] = ship(...)
+    return imports[#imports]
+  end
+  if source:find "shipped" then run(source, input, function() end, keep) end
+  return function() return table.remove(imports, 1) end
 end
 
 -- Every third input is captured, and the others are arguments.
 local function run_exported(source, count, input, emit)
-  local arguments = {}
+  local arguments, shipped = {}, ship_ahead(source, input)
   for k = 1, count do
     arguments[k] = input(k)
   end
-  np.export(path, function(given)
+  local imported = ship(function(given)
     local reads = {}
     run(source, function(k) return k % 3 == 0 and input(k) or given[k]:copy() end,
-      function(a, mask) reads[#reads + 1] = { a:copy(), mask } end)
+      function(a, mask) reads[#reads + 1] = { a:copy(), mask } end, shipped)
     return reads
   end, arguments)
-  local imported = np.import(path)
-  os.remove(path) -- replacing a file would wait for the disk
   for _, result in ipairs(imported(arguments)) do
     emit(table.unpack(result))
   end
@@ -48,10 +64,10 @@ local function answer(program)
     length = length + #header + #bytes
   end
   local ok, message
-  if path then
+  if is_whole then
     ok, message = pcall(run_exported, program[1], #kinds, input, emit)
   else
-    ok, message = pcall(run, program[1], input, emit)
+    ok, message = pcall(run, program[1], input, emit, ship)
   end
   if not ok then
     pieces = { "error " .. tostring(message) }
