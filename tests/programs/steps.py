@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from programs import arithmetic, indices, meanings, views
+from programs import arithmetic, draws, indices, meanings, views
 from programs.arithmetic import apply, combine, reduce_anyhow
 from programs.author import Author
 from programs.indices import indexed
@@ -37,6 +37,7 @@ EXPRESSIONS = {
     views.repetition: 0.5,
     views.triangle: 0.5,
     views.join: 2,
+    draws.draw: 1,
 }
 
 
