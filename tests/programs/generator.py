@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from programs import control, mistakes, shipping, steps, variants
+from programs import control, gradients, mistakes, shipping, steps, variants
 from programs.author import Author
 from programs.tree import Block, Program
 
@@ -12,6 +12,7 @@ STEPS = control.RECORDED | {
     control.repeating: 2,
     mistakes.mistake: 1.5,
     shipping.exporting: 2.5,
+    gradients.differentiating: 2.5,
     variants.variations: 3,
     variants.near_misses: 7,
 }
