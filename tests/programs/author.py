@@ -32,6 +32,8 @@ SCALES = [
     ),
     # Chains around a matrix product, in bands.
     Scale("wide", 331, [2, 3, 4, 5, 8], 0, 1_700_000, 1),
+    # Sweeps of stencils, as waves.
+    Scale("swept", 199, [3, 21, 97, 101, 333, 601, 2003, 40_001, 200_003], 100_000, 600_000, 1),
     # Threads, tiles and divided reductions.
     Scale(
         "large", 59, [2, 3, 4, 12, 64, 100, 257, 511, 513, 1025, 4099, 70_001], 30_000, 250_000, 5

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from programs import control, gradients, mistakes, shipping, steps, variants
+from programs import control, gradients, mistakes, shipping, stencils, steps, variants
 from programs.author import Author
 from programs.tree import Block, Program
 
@@ -21,11 +21,13 @@ STEPS = control.RECORDED | {
 @np.errstate(all="ignore")
 def generate(seed: int) -> Program:
     g = Author(seed)
-    if g.scale.name == "huge":  # narrower elements would make too few bytes
+    if g.scale.name in ("huge", "swept"):  # narrower elements would make too few bytes
         g.dtypes = [g.choose(["int64", "float64", "float64", "int32", "float32"])]
     if g.scale.name == "wide":  # a product of awkward values is not finite
         g.flavour = g.choose(["grainy", "grainy", "plain"])
         g.take_steps({steps.layers: 1}, 1)
+    if g.scale.name == "swept":
+        g.take_steps({stencils.sweeping: 1}, 1)
     if not g.statements:
         steps.source(g)
     most = g.scale.steps * (4 if g.scale.most < 100_000 and g.chance(0.06) else 1)
