@@ -27,7 +27,8 @@ end
 ---@return integer total
 ---@return integer longest
 local function read_lengths(lengths, rows)
-  local list, total, longest = lengths:totable(), 0, 0
+  local list = lengths.size == 0 and {} or lengths:totable() -- a placeholder cannot be read
+  local total, longest = 0, 0
   for _, length in ipairs(list) do
     if length < 0 then core.fail("a count or length must not be negative, got %d", length) end
     if length > math.maxinteger - total then core.fail("the lengths add up to 2^63 or more") end

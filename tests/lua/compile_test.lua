@@ -139,6 +139,12 @@ t.sweep("a generator that is seeded inside gives the same numbers on each call",
   t.equal(f(), np.random.generator(7):uniform(2))
 end)
 
+t.test("an argument may hold the lengths of no sequences", function()
+  local sums, none = np.compile(np.ragged.sum), np.zeros(0, { dtype = "int64" })
+  t.equal(sums(np.zeros { 0, 2 }, none).shape, { 0, 2 })
+  t.contains(select(2, pcall(sums, np.zeros { 3, 2 }, none)), "add up to 0", "3 rows")
+end)
+
 t.test("a bad index names its line, and is raised by the read", function()
   local line = debug.getinfo(1, "l").currentline + 1
   local pick = np.compile(function(x, i) return x[i] end)
