@@ -1,6 +1,7 @@
 """Steps that add straight-line statements to a program."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
@@ -145,16 +146,30 @@ def fork(g: Author) -> None:
     g.define(combine(g, value, use()) if g.chance(0.5) else value)
 
 
-def recycling(g: Author) -> None:
+def recycle(g: Author, a: Node, use: Callable) -> None:
     """The last use of a stored array, whose buffer the result may take if it reads it in order."""
-    a = g.pick(g.names(lambda x: x.ndim))
     a = g.define(arithmetic.with_number(g, a))
     evaluate(g, [a.name])
-    other = g.choose([elsewhere, elsewhere, views.slice_, arithmetic.reduction])(g, a)
+    other = use(g, a)
     g.define(combine(g, a, other) if g.chance(0.8) else arithmetic.unary(g, other), a.name)
     g.add(Effect("collectgarbage"))
     if g.chance(0.7):
         evaluate(g, [a.name])
+
+
+def recycling(g: Author) -> None:
+    uses = [elsewhere, elsewhere, views.slice_, arithmetic.reduction]
+    recycle(g, g.pick(g.names(lambda x: x.ndim)), g.choose(uses))
+
+
+def recycling_rows(g: Author) -> None:
+    """Each row needs a reduction of another, which an earlier turn may have overwritten."""
+
+    def of_other_rows(g, a):
+        return reduce_anyhow(g, views.permuted(a, Literal([2, 1, 3])), Literal(-1), True)
+
+    side = g.choose([7, 8, 9])
+    recycle(g, g.input([side, side, g.choose([24, 33, 48])]), of_other_rows)
 
 
 def centred(g: Author, a: Node) -> Call:
@@ -255,6 +270,7 @@ def patches(g: Author) -> None:
 
 
 def evaluation(g: Author) -> None:
+    require(g.names())
     evaluate(g, g.random.choices(g.names(), k=g.random.randint(1, 3)))
 
 
@@ -297,6 +313,7 @@ STRAIGHT = {
     normalisation: 3,
     fork: 6,
     recycling: 2.5,
+    recycling_rows: 0.4,
     assignment: 5,
     stencil: 3,
     patches: 1.5,

@@ -20,6 +20,10 @@ def transposed(a: Node) -> Call:
     return moved("%s.T", np.transpose, a)
 
 
+def permuted(a: Node, order: Literal) -> Call:
+    return moved("%s:transpose(%s)", lambda x, axes: x.transpose(from_zero(axes)), a, order)
+
+
 def reshaped(a: Node, shape: Literal) -> Call:
     return moved("%s:reshape(%s)", np.reshape, a, shape)
 
@@ -33,8 +37,7 @@ def permutation(g: Author, a: Node) -> Call:
     require(rank > 1)
     if g.chance(0.3):
         return transposed(a)
-    order = g.literal(lambda: g.random.sample(range(1, rank + 1), rank))
-    return moved("%s:transpose(%s)", lambda x, axes: x.transpose(from_zero(axes)), a, order)
+    return permuted(a, g.literal(lambda: g.random.sample(range(1, rank + 1), rank)))
 
 
 def flip(g: Author, a: Node) -> Call:
