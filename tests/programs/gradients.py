@@ -17,6 +17,7 @@ from programs.tree import BAD_LINE, Call, Function, Input, Node, Read
 from programs.values import Value, require, rounded
 
 STEP = 2.0**-24
+CANCELLING = 1e-10  # terms that cancel exactly in a function may round on the way back
 
 # Meanings.
 
@@ -49,7 +50,8 @@ def slope(gradient: Gradient, direction: Value) -> Value:
     losses = [gradient.function(Value(np.asarray(x), is_varied=True)) for x in points]
     left, right = np.diff([loss.array for loss in losses]) / STEP
     # The two sides differ by the curvature, and by any corner between them.
-    value = rounded((left + right) / 2, abs(left - right) + max(x.error for x in losses) / STEP)
+    error = abs(left - right) + max(x.error for x in losses) / STEP
+    value = rounded((left + right) / 2, error + CANCELLING)
     value.is_loose = gradient.is_loose
     return value
 
