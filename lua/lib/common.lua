@@ -190,6 +190,14 @@ function core.every_axis(rank)
   return axes
 end
 
+---Whether two sizes are known to differ. A free size is checked when the program is called.
+---@param a any
+---@param b any
+---@return boolean
+function core.sizes_differ(a, b)
+  return a ~= b and not core.is_free(a) and not core.is_free(b)
+end
+
 ---Whether two arrays have one shape.
 ---@param a neap.Array
 ---@param b neap.Array

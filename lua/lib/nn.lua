@@ -19,14 +19,6 @@ function core.define_nn(name, most, fn)
   np.nn[name] = core.wrap("nn." .. name, most, fn)
 end
 
----Whether two sizes are known to differ. A free size is checked when the program is called.
----@param a any
----@param b any
----@return boolean
-function core.sizes_differ(a, b)
-  return a ~= b and not core.is_free(a) and not core.is_free(b)
-end
-
 ---The float dtype of a result of these operands, and the one to compute in.
 ---@param ... neap.Value
 ---@return neap.Dtype dtype

@@ -88,7 +88,8 @@ local function check_alongside(a, indices, axis)
   local shape, other = a.shape, indices.shape
   local fits = #shape == #other
   for i, size in ipairs(shape) do
-    fits = fits and (i == axis or size == other[i] or size == 1 or other[i] == 1)
+    local may_differ = i == axis or size == 1 or other[i] == 1
+    fits = fits and (may_differ or not core.sizes_differ(size, other[i]))
   end
   if not fits then
     core.fail("indices of shape %s must match shape %s on every axis but %d", core.list_text(other),

@@ -80,6 +80,13 @@ t.test("beside a free size, a compiled function still shares no array with its c
   t.equal(np.concatenate(results), { 1, 2, 3, 0, 2, 3, 7, 3 })
 end)
 
+t.test("take_along_axis matches a free size with a fixed one at the call", function()
+  local imported = shipped(function(x) return x:take_along_axis({ { 2 }, { 1 } }, 2) end,
+    np.spec { "n", 2 })
+  t.equal(imported { { 1, 2 }, { 3, 4 } }, { { 2 }, { 3 } })
+  t.contains(select(2, pcall(imported, np.zeros { 3, 2 })), "{3, 1}", "{2, 1}")
+end)
+
 t.test("a free size prints as a question mark", function()
   local shown
   shipped(function(x) shown = tostring(#x) return x end, np.spec { "n" })
