@@ -16,7 +16,8 @@ enum {
   SMALL_PART = 4,         // as a fraction
   SLIVER = 64,
   MOST_PASSED_OVER = 64,
-  LATEST_SUMMARIES = 4, // which may well be parts of the work that is being recorded
+  MOST_TOLERATED = 1 << 30, // bytes of results that take far longer to compute than a collection
+  LATEST_SUMMARIES = 4,     // which may well be parts of the work that is being recorded
 };
 
 bool liveness_is_expanded(const node *n) {
@@ -167,8 +168,19 @@ void liveness_before_overwriting(vm *vm, const node *old) {
   vm->is_storing_summaries = false;
 }
 
+// A full collection makes the handles in use old, so that only another can free their results. A
+// loop would pay for one at every step, which takes longer than a GPU's work. Leaving one step's
+// results uncollected ends that.
+static size_t tolerated_garbage(node *const *roots, int count) {
+  size_t bytes = 0;
+  for (int i = 0; i < count; i++)
+    if (node_is_pending(roots[i]) && roots[i]->residence.device > DEVICE_HOST)
+      bytes += MIN(node_bytes(roots[i]), MOST_TOLERATED);
+  return bytes < MOST_TOLERATED ? bytes : 0;
+}
+
 void liveness_make_room(vm *vm, size_t bytes, node *const *roots, int count) {
-  if (vm_hint_collector(vm, bytes)) return;
+  if (vm_hint_collector(vm, bytes, tolerated_garbage(roots, count))) return;
   // A few that are parts of the work in hand are better left to fuse with it, whoever holds them.
   if (vm->summaries.count >= LONG_HISTORY)
     unlist_parts(vm, roots, count);

@@ -100,14 +100,14 @@ void vm_collect(vm *vm, bool thorough) {
   vm->next_collection = vm->recorded + MAX(FEWEST_NODES, heap / HEAP_FOR_EACH_NODE);
 }
 
-bool vm_hint_collector(vm *vm, size_t bytes) {
+bool vm_hint_collector(vm *vm, size_t bytes, size_t tolerated) {
   if (!vm->collector.collect) return true;
   if (bytes >= SMALLEST_HINT || vm->recorded >= vm->next_collection) vm_collect(vm, false);
   size_t before = vm->bytes_after_collection, allowed = before + MAX(before / 4, SMALLEST_GROWTH);
   if (vm->stats.bytes < allowed) return true;
   size_t heap = heap_bytes(vm);
-  if (vm->stats.bytes - before <= MIN(heap * GROWTH_FOR_EACH_HEAP_BYTE, PRESSING_GROWTH + 2 * heap))
-    return true;
+  tolerated += MIN(heap * GROWTH_FOR_EACH_HEAP_BYTE, PRESSING_GROWTH + 2 * heap);
+  if (vm->stats.bytes - before <= tolerated) return true;
   vm_collect(vm, true);
   return vm->stats.bytes < allowed;
 }

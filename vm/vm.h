@@ -88,8 +88,9 @@ bool vm_set_site(vm *vm, const char *file, int line);
 const char *vm_file_name(const vm *vm, site where);
 
 // Lets the collector run, as thoroughly as allocating this many bytes makes worthwhile. False if
-// buffers have kept growing in spite of a thorough collection.
-bool vm_hint_collector(vm *vm, size_t bytes);
+// buffers have kept growing in spite of a thorough collection, which `tolerated` bytes do not call
+// for.
+bool vm_hint_collector(vm *vm, size_t bytes, size_t tolerated);
 void vm_collect(vm *vm, bool thorough);
 
 // Makes `n` a temporary too, so that it outlives whatever else holds it. NULL if that fails.

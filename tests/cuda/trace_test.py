@@ -114,3 +114,12 @@ def test_a_stream_of_batches_is_no_round_trip(tmp_path):
       local result = (np.frombytes(("\\1"):rep(800), "float64") + i):tobytes()
     end"""
     assert advice(tmp_path, code, *CUDA) == []
+
+
+def test_a_loop_that_drops_large_results_needs_no_full_collection_at_each_step(tmp_path):
+    code = """local x, y = np.eval(np.ones(5000000) + 1), np.eval(np.ones(5000000) + 2)
+    for _ = 1, 8 do np.eval(x + y) end
+    print(np.stats().peak_bytes)"""
+    trace, (peak,) = traced(tmp_path, code, "--device", "cuda")
+    assert sum(part["name"] == "full collection" for part in trace.parts) <= 2
+    assert peak == 4 * 40e6
