@@ -15,8 +15,9 @@ enum {
   MOST_REPEATED_CODE = 256,
   EXPANDED_PENALTY = 64, // for storing a value far larger than the arrays that it is made from
 
-  CACHED_ROW = 32768, // elements of a row that stays in cache between its passes
-  ENOUGH_BLOCKS = 8,  // of a reduction, to share among threads
+  CACHED_ROW = 32768,   // elements of a row that stays in cache between its passes
+  ENOUGH_BLOCKS = 8,    // of a reduction, to share among threads
+  LARGE_WORK = 1 << 21, // elements beside which one more launch does not matter
 };
 
 static const group *group_of(const fuser *f, const use *u) {
@@ -89,9 +90,12 @@ static store_reason reduction_objection(const fuser *f, int index, const use *u)
     *(in->axes[axis].reduces ? &work : &rows) *= (double)in->axes[axis].extent;
   }
   if (outermost >= 0) {
-    bool splits = in->axes[outermost].extent / in->axes[outermost].block >= ENOUGH_BLOCKS &&
-                  __builtin_popcount(
-                      kernel_children(in->axes, in->axis_count, in->axes[outermost].parent)) == 1;
+    const kernel_axis *a = &in->axes[outermost];
+    int64_t blocks = a->extent / a->block, pieces = blocks * MIN(a->block, ORDER_LANES);
+    bool starves =
+        device->needs_many_pieces && rows * (double)pieces < enough && rows * work > LARGE_WORK;
+    bool splits = blocks >= ENOUGH_BLOCKS && !starves &&
+                  __builtin_popcount(kernel_children(in->axes, in->axis_count, a->parent)) == 1;
     return rows < enough && work > CACHED_ROW && !splits ? STORE_LONG_ROW : STORE_NONE;
   }
   for (int i = 0; i < in->axis_count; i++) {

@@ -13,6 +13,7 @@ typedef struct {
   size_t carried_bytes; // of host arrays that one kernel can take among its arguments
   // How many long rows, or columns, keep the device busy when none of them is shared out.
   int enough_rows, enough_columns;
+  bool needs_many_pieces; // as many as that, of a large reduction with others inside it
   // The bytes that stay in its caches, or 0, and the rows that keep it busy: see compiler/bands.h.
   int64_t band_bytes, band_rows;
   bool has_float16; // K_NARROW and K_WIDEN

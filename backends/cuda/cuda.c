@@ -114,8 +114,9 @@ static device *open_device(const backend_host *host, int number, error_info *err
     return NULL;
   }
   // A block takes one long row, or a warp's width of columns.
-  g->device = (device){&neap_module, .traits = {true, CARRIED_BYTES, .enough_rows = 512,
-                                                .enough_columns = 512 * 32}};
+  g->device =
+      (device){&neap_module, .traits = {true, CARRIED_BYTES, .enough_rows = 512,
+                                        .enough_columns = 512 * 32, .needs_many_pieces = true}};
   snprintf(g->device.name, sizeof g->device.name, "cuda:%d", number);
   g->host = *host;
   g->api = api;
