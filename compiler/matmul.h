@@ -13,7 +13,7 @@ typedef struct {
 
 // out[batch, m, n] = a[batch, m, k] x b[batch, k, n], with `out` contiguous. No size is 0.
 typedef struct {
-  dtype dtype; // float32 or float64
+  dtype dtype; // float32 or float64; off the host also a 16-bit float, whose sums are in float32
   shape batch;
   int64_t m, n, k;
   matmul_operand a, b;

@@ -58,14 +58,13 @@
   X(nvrtcGetSupportedArchs)    \
   X(nvrtcVersion)
 
-#define CUBLAS_FUNCTIONS(X)       \
-  X(cublasCreate_v2)              \
-  X(cublasDestroy_v2)             \
-  X(cublasDgemmStridedBatched_64) \
-  X(cublasGetStatusString)        \
-  X(cublasSetMathMode)            \
-  X(cublasSetStream_v2)           \
-  X(cublasSgemmStridedBatched_64)
+#define CUBLAS_FUNCTIONS(X)        \
+  X(cublasCreate_v2)               \
+  X(cublasDestroy_v2)              \
+  X(cublasGemmStridedBatchedEx_64) \
+  X(cublasGetStatusString)         \
+  X(cublasSetMathMode)             \
+  X(cublasSetStream_v2)
 
 #define FUNCTION_POINTER(name) __typeof__(name) *name;
 typedef struct {

@@ -40,7 +40,8 @@ static bool open_cublas(gpu *g, error_info *error) {
   if (status && gpu_make_room(g)) status = cublas->cublasCreate_v2(&handle);
   if (!check(g, status, "start", error)) return false;
   status = cublas->cublasSetStream_v2(handle, g->stream);
-  if (!status) status = cublas->cublasSetMathMode(handle, CUBLAS_DEFAULT_MATH); // so, no TF32
+  if (!status)
+    status = cublas->cublasSetMathMode(handle, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION);
   if (status)
     cublas->cublasDestroy_v2(handle);
   else
@@ -109,15 +110,20 @@ static product arrange(const matmul_call *call) {
   return p;
 }
 
-#define GEMM(function, type)                                                              \
-  g->cublas->function(g->cublas_handle, p->b.operation, p->a.operation, p->n, p->m, p->k, \
-                      &(type){1}, (const type *)b + at.b, p->b.leading, along.b,          \
-                      (const type *)a + at.a, p->a.leading, along.a, &(type){0},          \
-                      (type *)out + at.out, p->n, along.out, along.size)
+// Unless a float32 product is pedantic, NVIDIA_TF32_OVERRIDE=1 cuts its operands to 11 bits.
+static const struct {
+  cudaDataType elements;
+  cublasComputeType_t arithmetic;
+} precisions[DTYPE_COUNT] = {
+    [DTYPE_FLOAT16] = {CUDA_R_16F, CUBLAS_COMPUTE_32F},
+    [DTYPE_BFLOAT16] = {CUDA_R_16BF, CUBLAS_COMPUTE_32F},
+    [DTYPE_FLOAT32] = {CUDA_R_32F, CUBLAS_COMPUTE_32F_PEDANTIC},
+    [DTYPE_FLOAT64] = {CUDA_R_64F, CUBLAS_COMPUTE_64F},
+};
 
 // `index` counts over the axes that are not the library's.
-static cublasStatus_t multiply(const gpu *g, const product *p, int64_t index, const void *a,
-                               const void *b, void *out) {
+static cublasStatus_t multiply(const gpu *g, const product *p, int64_t index, const char *a,
+                               const char *b, char *out) {
   batch_axis along = p->axes[0], at = {0};
   for (const batch_axis *axis = p->axes + 1; axis < p->axes + p->rank; axis++) {
     at.a += index % axis->size * axis->a;
@@ -125,8 +131,15 @@ static cublasStatus_t multiply(const gpu *g, const product *p, int64_t index, co
     at.out += index % axis->size * axis->out;
     index /= axis->size;
   }
-  return p->dtype == DTYPE_FLOAT32 ? GEMM(cublasSgemmStridedBatched_64, float)
-                                   : GEMM(cublasDgemmStridedBatched_64, double);
+  int size = dtype_size(p->dtype);
+  cudaDataType type = precisions[p->dtype].elements;
+  const void *one = p->dtype == DTYPE_FLOAT64 ? (const void *)&(double){1} : &(float){1};
+  double zero = 0; // in either type
+  return g->cublas->cublasGemmStridedBatchedEx_64(
+      g->cublas_handle, p->b.operation, p->a.operation, p->n, p->m, p->k, one, b + at.b * size,
+      type, p->b.leading, along.b, a + at.a * size, type, p->a.leading, along.a, &zero,
+      out + at.out * size, type, p->n, along.out, along.size, precisions[p->dtype].arithmetic,
+      CUBLAS_GEMM_DEFAULT);
 }
 
 bool gpu_matmul(device *device, const matmul_call *call, const void *a, const void *b, void *out,

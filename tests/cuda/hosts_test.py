@@ -1,5 +1,6 @@
-"""A GPU under a host that has threads and forks."""
+"""A GPU under a host that has threads, forks and settings of its own."""
 
+from harness.command import output
 from harness.host_process import host_command
 from harness.hosts import run
 
@@ -10,6 +11,12 @@ run("m = np.ones({ 70, 70 }, { device = 'cuda' }):eval(); np.eval(m:matmul(m)); 
 run_in_thread("print(m:matmul(m):totable()[1][1])")
 """
     assert run(*host_command(code)) == "70.0\n"
+
+
+def test_no_variable_of_the_host_makes_a_product_less_precise():
+    code = """local a = np.full({ 256, 256 }, 1 + 2 ^ -15, { dtype = "float32" })
+    print((a:matmul(np.eye(256, { dtype = "float32" })):min():item() - 1) * 2 ^ 15)"""
+    assert output("--device", "cuda", "-e", code, env={"NVIDIA_TF32_OVERRIDE": 1}) == ["1.0"]
 
 
 def test_the_child_of_a_fork_touches_no_status_word():

@@ -46,6 +46,7 @@ for _, shape in ipairs { { 9, 70, 33 }, { 40, 3, 600 } } do
     return x:sum { 1, 2 }, x:sum { 1, 3 }, x:sum { 2, 3 }, x:sum(2)
   end, "float64", shape)
 end
+agrees("sums in two stages", function(x) return x:sum { 1, 2 } end, "float32", { 32, 550, 128 })
 agrees("a product", function(x)
   return (1 + x * 1e-4):prod(2), (1 + x * 1e-5):prod()
 end, "float32", { 9, 3000 })
@@ -101,6 +102,25 @@ for _, sizes in ipairs { { 64, 16, 64 }, { 70, 130, 33 }, { 17, 3000, 18 }, { 13
   agrees("integer products", function(a, b, c)
     return a:matmul(b) + 1, np.eval(a:matmul(c.T)), a:gt(0):matmul(b:lt(-50))
   end, "int32", { 2, m, k }, { k, n }, { n, k })
+end
+
+for _, dtype in ipairs { "float16", "bfloat16" } do
+  -- Sums of small integers are exact in float32, in any order, and would not be in 16 bits.
+  local function whole(a) return np.eval(np.floor(a % 9)) end
+  agrees("products", function(a, b, c)
+    a, b, c = whole(a), whole(b), whole(c)
+    return a:matmul(b), a[2]:matmul(c.T) + 1, c:matmul(c[3]), b[{ {}, 1 }]:matmul(b),
+      c:astype("float32"):matmul(b)
+  end, dtype, { 2, 33, 700 }, { 700, 65 }, { 51, 700 })
+
+  t.test("a product of " .. dtype .. " is one call, with no wider copies", function()
+    local a = np.eval(np.ones({ 100, 100 }, { dtype = dtype, device = "cuda" }) + 1)
+    collectgarbage()
+    np.reset_stats()
+    local before, product = np.stats().bytes, np.eval(a:matmul(a.T))
+    t.equal({ np.stats().kernels, np.stats().peak_bytes - before }, { 1, 20000 })
+    t.equal(product[{ 7, 9 }], 400)
+  end)
 end
 
 for _, shape in ipairs { 5000, { 300, 37 } } do

@@ -7,13 +7,13 @@
 #pragma GCC visibility pop
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct cublasContext {
   int device;
   cudaStream_t stream;
-  cublasMath_t math;
 };
 
 typedef struct {
@@ -24,6 +24,7 @@ typedef struct {
 } matrix;
 
 typedef struct {
+  cudaDataType type;
   size_t size; // of an element
   double alpha, beta;
   matrix a, b, c;
@@ -44,18 +45,32 @@ static size_t index_of(matrix m, int64_t row, int64_t column) {
   return m.operation == CUBLAS_OP_N ? row + column * m.leading : column + row * m.leading;
 }
 
+typedef union {
+  float single;
+  uint32_t word;
+  __extension__ _Float16 half;
+  uint16_t half_word;
+} number;
+
+static double from_half(uint16_t bits, bool is_brain) {
+  return is_brain ? (number){.word = (uint32_t)bits << 16}.single
+                  : (float)(number){.half_word = bits}.half;
+}
+
+static uint16_t nearest_half(float value, bool is_brain) {
+  if (!is_brain) return (number){.half = value}.half_word;
+  uint32_t word = (number){value}.word;
+  return isnan(value) ? 0x7fff : (word + 0x7fff + (word >> 16 & 1)) >> 16;
+}
+
 static double element(const product *job, const char *host, size_t index) {
+  if (job->size == 2) return from_half(((const uint16_t *)host)[index], job->type == CUDA_R_16BF);
   return job->size == 8 ? ((const double *)host)[index] : ((const float *)host)[index];
 }
 
 static double factor(const product *job, const char *host, size_t index) {
   if (!job->tf32) return element(job, host, index);
-  union {
-    float value;
-    uint32_t bits;
-  } both = {((const float *)host)[index]};
-  both.bits &= ~UINT32_C(0x1fff);
-  return both.value;
+  return (number){.word = ((const uint32_t *)host)[index] & ~UINT32_C(0x1fff)}.single;
 }
 
 static VECTORISED void add_multiple(double *sums, const double *column, double by, int64_t count) {
@@ -83,8 +98,10 @@ static bool multiply(const product *job, int64_t batch, int device) {
       if (job->beta != 0) value += job->beta * element(job, c, index);
       if (job->size == 8)
         ((double *)c)[index] = value;
-      else
+      else if (job->size == 4)
         ((float *)c)[index] = (float)value;
+      else
+        ((uint16_t *)c)[index] = nearest_half((float)value, job->type == CUDA_R_16BF);
     }
   }
   free(sums);
@@ -105,16 +122,33 @@ static bool is_valid(const char *name, matrix m) {
   return false;
 }
 
-static cublasStatus_t queue_product(cublasHandle_t handle, product job, const void *alpha,
-                                    const void *beta) {
+static size_t size_of(cudaDataType type) {
+  switch (type) {
+  case CUDA_R_16F:
+  case CUDA_R_16BF: return 2;
+  case CUDA_R_32F: return 4;
+  case CUDA_R_64F: return 8;
+  default: return 0;
+  }
+}
+
+static bool is_supported(const product *job, cublasComputeType_t compute) {
+  if (job->size == 8) return compute == CUBLAS_COMPUTE_64F;
+  return job->size && (compute == CUBLAS_COMPUTE_32F || compute == CUBLAS_COMPUTE_32F_PEDANTIC);
+}
+
+static cublasStatus_t queue_product(cublasHandle_t handle, product job, cublasComputeType_t compute,
+                                    const void *alpha, const void *beta) {
   if (!handle) return CUBLAS_STATUS_NOT_INITIALIZED;
+  if (!is_supported(&job, compute)) return CUBLAS_STATUS_NOT_SUPPORTED;
   if (!is_valid("A", job.a) || !is_valid("B", job.b) || !is_valid("C", job.c) || job.batches < 0 ||
       !alpha || !beta)
     return CUBLAS_STATUS_INVALID_VALUE;
   if (!job.c.rows || !job.c.columns || !job.batches) return CUBLAS_STATUS_SUCCESS;
-  job.alpha = element(&job, alpha, 0);
-  job.beta = element(&job, beta, 0);
-  job.tf32 = job.size == 4 && (handle->math & 15) == CUBLAS_TF32_TENSOR_OP_MATH;
+  job.alpha = job.size == 8 ? *(const double *)alpha : *(const float *)alpha;
+  job.beta = job.size == 8 ? *(const double *)beta : *(const float *)beta;
+  const char *forced = getenv("NVIDIA_TF32_OVERRIDE");
+  job.tf32 = job.size == 4 && compute == CUBLAS_COMPUTE_32F && forced && !strcmp(forced, "1");
   bool failed = cuda_sim_queue(handle->stream, handle->device, run_product, &job, sizeof job);
   return failed ? CUBLAS_STATUS_EXECUTION_FAILED : CUBLAS_STATUS_SUCCESS;
 }
@@ -126,22 +160,21 @@ static cublasStatus_t queue_product(cublasHandle_t handle, product job, const vo
   cuda_sim_end();                                                               \
   return status
 
-#define GEMM(name, real, integer)                                                            \
-  cublasStatus_t name(cublasHandle_t handle, cublasOperation_t on_a, cublasOperation_t on_b, \
-                      integer m, integer n, integer k, const real *alpha, const real *a,     \
-                      integer lda, long long stride_a, const real *b, integer ldb,           \
-                      long long stride_b, const real *beta, real *c, integer ldc,            \
-                      long long stride_c, integer batches) {                                 \
-    product job = {sizeof(real), .a = {a, on_a, m, k, lda, stride_a},                        \
-                   .b = {b, on_b, k, n, ldb, stride_b},                                      \
-                   .c = {c, CUBLAS_OP_N, m, n, ldc, stride_c}, .batches = batches};          \
-    CALL(CUBLAS_STATUS_EXECUTION_FAILED, queue_product(handle, job, alpha, beta));           \
-  }
-
-GEMM(cublasSgemmStridedBatched, float, int)
-GEMM(cublasDgemmStridedBatched, double, int)
-GEMM(cublasSgemmStridedBatched_64, float, int64_t)
-GEMM(cublasDgemmStridedBatched_64, double, int64_t)
+cublasStatus_t cublasGemmStridedBatchedEx_64(
+    cublasHandle_t handle, cublasOperation_t on_a, cublasOperation_t on_b, int64_t m, int64_t n,
+    int64_t k, const void *alpha, const void *a, cudaDataType type_a, int64_t lda,
+    long long stride_a, const void *b, cudaDataType type_b, int64_t ldb, long long stride_b,
+    const void *beta, void *c, cudaDataType type_c, int64_t ldc, long long stride_c,
+    int64_t batches, cublasComputeType_t compute, cublasGemmAlgo_t algorithm) {
+  bool is_plain = type_a == type_c && type_b == type_c && algorithm == CUBLAS_GEMM_DEFAULT;
+  product job = {type_c,
+                 is_plain ? size_of(type_c) : 0,
+                 .a = {a, on_a, m, k, lda, stride_a},
+                 .b = {b, on_b, k, n, ldb, stride_b},
+                 .c = {c, CUBLAS_OP_N, m, n, ldc, stride_c},
+                 .batches = batches};
+  CALL(CUBLAS_STATUS_EXECUTION_FAILED, queue_product(handle, job, compute, alpha, beta));
+}
 
 static cublasStatus_t create(cublasHandle_t *handle, int device) {
   if (!handle) return CUBLAS_STATUS_INVALID_VALUE;
@@ -168,8 +201,10 @@ cublasStatus_t cublasSetStream_v2(cublasHandle_t handle, cudaStream_t stream) {
 }
 
 cublasStatus_t cublasSetMathMode(cublasHandle_t handle, cublasMath_t math) {
-  CALL(CUBLAS_STATUS_INTERNAL_ERROR,
-       handle ? (handle->math = math, CUBLAS_STATUS_SUCCESS) : CUBLAS_STATUS_NOT_INITIALIZED);
+  bool is_known =
+      math == CUBLAS_DEFAULT_MATH || math == CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION;
+  cublasStatus_t outcome = is_known ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED;
+  CALL(CUBLAS_STATUS_INTERNAL_ERROR, handle ? outcome : CUBLAS_STATUS_NOT_INITIALIZED);
 }
 
 const char *cublasGetStatusString(cublasStatus_t status) {

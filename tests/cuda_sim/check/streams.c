@@ -111,6 +111,13 @@ TEST(threads_may_call_at_once) {
   assert_memory_equal(wrong, (int[4]){0}, sizeof wrong);
 }
 
+#define GEMM(bits, on_a, on_b, m, n, k, alpha, a, lda, b, ldb, stride_b, beta, c, stride_c,    \
+             batches)                                                                          \
+  cublasGemmStridedBatchedEx_64(handle, CUBLAS_OP_##on_a, CUBLAS_OP_##on_b, m, n, k, alpha, a, \
+                                CUDA_R_##bits##F, lda, 0, b, CUDA_R_##bits##F, ldb, stride_b,  \
+                                beta, c, CUDA_R_##bits##F, m, stride_c, batches,               \
+                                CUBLAS_COMPUTE_##bits##F, CUBLAS_GEMM_DEFAULT)
+
 // Last, since it leaves the device faulted.
 TEST(products_are_column_major_and_checked) {
   const float a[] = {1, 2, 3, 4, 5, 6}, b[] = {1, 0, 2, -1, 0, 1, 1}, one = 1, zero = 0;
@@ -119,22 +126,19 @@ TEST(products_are_column_major_and_checked) {
   cublasHandle_t handle;
   SUCCEEDS(cudaSetDevice(0));
   SUCCEEDS(cublasCreate(&handle));
-  SUCCEEDS(cublasSgemmStridedBatched(handle, CUBLAS_OP_N, CUBLAS_OP_N, 2, 1, 3, &one, in_a, 2, 0,
-                                     in_b, 3, 4, &zero, out, 2, 2, 2));
+  SUCCEEDS(GEMM(32, N, N, 2, 1, 3, &one, in_a, 2, in_b, 3, 4, &zero, out, 2, 2));
   download(got, out, sizeof got);
   assert_memory_equal(got, ((float[]){11, 14, 8, 10}), sizeof got);
 
   double *square = on_device((double[]){1, 2, 3, 4}, 32),
          *sums = on_device((double[]){1, 1, 1, 1}, 32);
   double wide[4], two = 2;
-  SUCCEEDS(cublasDgemmStridedBatched_64(handle, CUBLAS_OP_T, CUBLAS_OP_T, 2, 2, 2, &two, square, 2,
-                                        0, square, 2, 0, &two, sums, 2, 0, 1));
+  SUCCEEDS(GEMM(64, T, T, 2, 2, 2, &two, square, 2, square, 2, 0, &two, sums, 0, 1));
   download(wide, sums, sizeof wide);
   assert_memory_equal(wide, ((double[]){16, 32, 22, 46}), sizeof wide);
 
   for (int leading = 2; leading <= 4; leading += 2)
-    assert_int_equal(cublasSgemmStridedBatched(handle, CUBLAS_OP_T, CUBLAS_OP_N, 2, 1, 3, &one,
-                                               in_a, leading, 0, in_b, 3, 0, &zero, out, 2, 0, 1),
+    assert_int_equal(GEMM(32, T, N, 2, 1, 3, &one, in_a, leading, in_b, 3, 0, &zero, out, 0, 1),
                      leading < 3 ? CUBLAS_STATUS_INVALID_VALUE : CUBLAS_STATUS_SUCCESS);
   SUCCEEDS(cublasDestroy(handle));
   assert_int_equal(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
