@@ -198,7 +198,20 @@ function core.sizes_differ(a, b)
   return a ~= b and not core.is_free(a) and not core.is_free(b)
 end
 
----Whether two arrays have one shape.
+---Whether the shapes of two arrays are known to differ.
+---@param a neap.Array
+---@param b neap.Array
+---@return boolean
+function core.shapes_differ(a, b)
+  if a.ndim ~= b.ndim then return true end
+  local other = b.shape
+  for axis, size in ipairs(a.shape) do
+    if core.sizes_differ(size, other[axis]) then return true end
+  end
+  return false
+end
+
+---Whether two arrays are known to have one shape.
 ---@param a neap.Array
 ---@param b neap.Array
 ---@return boolean

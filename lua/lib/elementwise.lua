@@ -230,7 +230,7 @@ core.method("allclose", 3, allclose)
 local function array_equal(a, b, options)
   a, b = core.array(a), core.array(b)
   local equal_nan = core.flag(core.options(options, { "equal_nan" }).equal_nan, "equal_nan", false)
-  if not core.same_shape(a, b) then return false end
+  if core.shapes_differ(a, b) then return false end
   local equal = np.eq(a, b)
   if equal_nan then equal = equal | (isnan(a) & isnan(b)) end
   return np.all(equal):item()

@@ -130,7 +130,7 @@ local function stack(list, ...)
     local a = i == 1 and first or core.array(list[i])
     -- A view is never weak, so Lua's values must give way before they get their new axis.
     if strong and not np.isarray(list[i]) then a = core.coerce(a, core.result_type(a, strong)) end
-    if not core.same_shape(a, first) then
+    if core.shapes_differ(a, first) then
       core.fail("array %d has shape %s, but array 1 has shape %s", i, core.list_text(a.shape),
         core.list_text(first.shape))
     end

@@ -80,11 +80,14 @@ t.test("beside a free size, a compiled function still shares no array with its c
   t.equal(np.concatenate(results), { 1, 2, 3, 0, 2, 3, 7, 3 })
 end)
 
-t.test("take_along_axis matches a free size with a fixed one at the call", function()
+t.test("take_along_axis and stack match a free size with a fixed one at the call", function()
   local imported = shipped(function(x) return x:take_along_axis({ { 2 }, { 1 } }, 2) end,
     np.spec { "n", 2 })
   t.equal(imported { { 1, 2 }, { 3, 4 } }, { { 2 }, { 3 } })
   t.contains(select(2, pcall(imported, np.zeros { 3, 2 })), "{3, 1}", "{2, 1}")
+  imported = shipped(function(x) return np.stack { x, { 3, 4 } } end, np.spec { "n" })
+  t.equal(imported { 1, 2 }, { { 1, 2 }, { 3, 4 } })
+  t.contains(select(2, pcall(imported, { 1 })), "{1, 1}", "{1, 2}")
 end)
 
 t.test("a free size prints as a question mark", function()
@@ -156,6 +159,7 @@ end, {
   { "np.zeros(size)", "free size", "has returned" },
   { "shipped(function(a) return a / #a end, n)", "free size", "only as a size in a shape" },
   { "shipped(function(a) return np.zeros(#a + 1) end, n)", "free size", "arithmetic" },
+  { "shipped(function(a) return np.array_equal(a, { 1, 2 }) end, n)", "cannot read" },
   { "shipped(function(a) return #a > 1 end, n)", "free size" },
   { "shipped(function(a) return a[#a] end, n)", "free size" },
   { "shipped(function(a) for _ in pairs(a) do end end, n)", "np.scan" },
