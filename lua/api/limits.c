@@ -99,6 +99,10 @@ static void sample_soon(void *context) {
     lua_sethook(s->main, hook, LUA_MASKCOUNT | LUA_MASKRET, 1);
 }
 
+void limits_check_soon(const state *s) {
+  if (s->host->vm->collector.collect) set_hook(s->main, 1); // or else os.exit has closed the state
+}
+
 // From now on each instruction raises again, so pcall gains nothing.
 static void note_stop(state *s, lua_State *L, const error_info *cause) {
   if (!s->stopped.code) {

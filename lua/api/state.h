@@ -29,6 +29,9 @@ call state_call(const state *s, lua_State *L); // for the binding's functions
 void limits_install(state *s);
 void limits_remove(state *s); // once the state is closed
 void limits_rearm(state *s);  // after a stop
+// Has the main thread look for a stop before its next instruction. It is for a signal handler that
+// runs in place of the state's code, and for no other thread.
+void limits_check_soon(const state *s);
 state *limits_state(lua_State *L);
 // Whether the coroutine was ended by a stop. Lua then leaves its hook switched off.
 bool limits_have_stopped(lua_State *thread);

@@ -4,11 +4,11 @@
 #include "backends/module.h"
 #include "base/terminal.h"
 #include "lua/repl/editor.h"
+#include "lua/repl/interrupt.h"
 #include "lua/repl/library.h"
 
 #include <errno.h>
 #include <lauxlib.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,7 +19,7 @@ typedef struct {
   FILE *screen;
   text entry;
   lua_Integer lines_before; // the entry
-  bool is_incomplete, has_quit, has_failed;
+  bool is_incomplete, has_quit, has_failed, was_interrupted;
 } session;
 
 typedef struct {
@@ -88,23 +88,6 @@ static void complete(void *context, const char *line, size_t length, int width, 
              &(completion){line, length, width, addition, choices});
 }
 
-// Ctrl-C
-
-static const repl_host *interruptible;
-static volatile sig_atomic_t was_interrupted;
-
-static void on_interrupt(int signal) {
-  (void)signal;
-  was_interrupted = true;
-  interruptible->interrupt(interruptible->context);
-}
-
-// With no SA_RESTART, it also ends a wait for input in the entry.
-static void catch_interrupts(const repl_host *host) {
-  interruptible = host;
-  sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, NULL);
-}
-
 // The loop
 
 // An entry runs inside a function of the REPL's making, which is the last frame of a traceback.
@@ -120,16 +103,17 @@ static bool report(session *s, const char *message) {
   fflush(stdout);
   bool is_red = s->editor && terminal_has_colour(STDERR_FILENO);
   int length = length_before_wrapper(message);
-  fprintf(stderr, "%s%s%.*s", was_interrupted ? "\n" : "", is_red ? "\033[31m" : "", length,
+  fprintf(stderr, "%s%s%.*s", s->was_interrupted ? "\n" : "", is_red ? "\033[31m" : "", length,
           message);
   fprintf(stderr, "%s%s\n", length < 0 ? "" : ": in main chunk", is_red ? "\033[0m" : "");
   return false;
 }
 
 static bool call(session *s, lua_CFunction function) {
-  was_interrupted = false;
+  interrupts_begin_call();
   const char *message =
       s->entry.failed ? "out of memory" : s->host->call(s->host->context, function, s);
+  s->was_interrupted = interrupts_end_call();
   fflush(stdout);
   return !message || report(s, message);
 }
@@ -186,7 +170,8 @@ static bool start(session *s) {
     if (!s->editor) return report(s, "neap: cannot start the line editor");
   }
   if (!call(s, open_library) || (s->host->script && !read_script(s))) return false;
-  if (s->editor) catch_interrupts(s->host);
+  if (s->editor && !interrupts_catch(s->host))
+    return report(s, "neap: cannot make the timer that Ctrl-C needs");
   if (s->host->script)
     call(s, run_script);
   else if (s->editor)
@@ -200,7 +185,7 @@ static int run(const repl_host *host) {
   bool started = start(&s);
   if (started) loop(&s);
   bool succeeded = started && (s.editor || !s.has_failed);
-  if (s.editor) signal(SIGINT, SIG_DFL);
+  interrupts_release();
   editor_close(s.editor);
   text_free(&s.entry);
   return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;

@@ -9,7 +9,7 @@ typedef struct {
   // Calls a function with one light userdata, in a state that can require "neap", as an outermost
   // call under the VM's limits. Gives NULL, or a message that lasts until the next call.
   const char *(*call)(void *context, lua_CFunction function, void *argument);
-  void (*interrupt)(void *context); // stops that call; a signal handler may use it
+  void (*interrupt)(void *context); // stops that call, from a signal handler in its thread
   char **script;                    // to run first, then its arguments and NULL; or NULL
 } repl_host;
 

@@ -108,6 +108,7 @@ def test_ctrl_c_drops_an_unfinished_entry(repl):
         "while true do end",
         "while true do x = np.eval(x + 0) end",
         "io.read()",
+        "coroutine.wrap(function() while true do io.read() end end)()",
     ],
 )
 def test_ctrl_c_stops_a_computation_and_keeps_every_variable(repl, endless):
@@ -117,6 +118,14 @@ def test_ctrl_c_stops_a_computation_and_keeps_every_variable(repl, endless):
     repl.type(CTRL_C)
     assert "interrupted" in repl.prompt()
     assert repl.enter("x:sum():item(), pending:sum():item(), own") == ["5050\t10100\t7"]
+
+
+def test_ctrl_c_at_a_question_is_not_taken_for_an_answer(repl):
+    repl.type("n = 0; print('sure' .. '?'); repeat local yes = io.read(); n = n + 1 until yes\r")
+    repl.until("sure?")
+    repl.type(CTRL_C)
+    assert "interrupted" in repl.prompt()
+    assert repl.enter("n") == ["0"]
 
 
 def test_a_loop_has_a_bar_after_ctrl_c_has_stopped_another(repl):
