@@ -55,7 +55,7 @@ write_wrappers() {
     --library-path "$tools/usr/lib/$(gcc -print-multiarch)" \
     "$(PATH=$tools/usr/bin:$PATH command -v qemu-aarch64)" -cpu neoverse-n1 -L "$target"
   wrap llvm-config "$sysroot/bin/emulate" "$target/usr/lib/llvm-19/bin/llvm-config"
-  wrap neap "$sysroot/bin/emulate" "$root/build-aarch64/neap"
+  for name in neap fuzz; do wrap "$name" "$sysroot/bin/emulate" "$root/build-aarch64/$name"; done
   # LLVM asks this file what to compile for, and qemu would show it the host's.
   printf '%s\t: %s\n' processor 0 Features 'fp asimd crc32 atomics fphp asimdhp asimdrdm asimddp' \
     'CPU implementer' 0x41 'CPU part' 0xd0c >"$target/proc/cpuinfo"

@@ -23,6 +23,9 @@ endfunction()
 # Adds NAME/stand-in and NAME/gpu, each of which is skipped if it finds no CUDA device.
 function(neap_cuda_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "STAND_IN_ONLY" "" "")
+  if(NEAP_EMULATED_COMMAND)
+    return()
+  endif()
   # The sanitizers do not see into kernels, so compiling thousands more would only cost time.
   if(NEAP_SANITIZE AND NOT name MATCHES "^cuda/(kernels|residency|runtime)|^lua/(bad_index|devices)")
     return()
@@ -38,7 +41,8 @@ endfunction()
 
 file(GLOB files RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS
   */*_test.c */*_test.lua */*_test.py)
-if(NEAP_SANITIZE OR NEAP_SANITIZE_THREADS) # a host that is not instrumented cannot load the library
+# A host that is not instrumented, or not emulated, cannot load the library.
+if(NEAP_SANITIZE OR NEAP_SANITIZE_THREADS OR NEAP_EMULATED_COMMAND)
   list(FILTER files EXCLUDE REGEX "^install/")
 endif()
 foreach(file ${files})

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness.command import output
+from harness.command import IS_ARM, IS_EMULATED, output
 
 UNSET = {"NEAP_JIT": None, "NEAP_THREADS": None, "OMP_NUM_THREADS": None}
 LARGE_WORK = """np.eval(np.sin(np.range(1, 2000000)))
@@ -20,7 +20,8 @@ end
 
 def threads(*flags, under=(), **variables):
     code = LARGE_WORK + "print(io.open('/proc/self/status'):read('a'):match 'Threads:%s*(%d+)')"
-    return int(output(*flags, "-e", code, env=UNSET | variables, under=under)[0])
+    count = int(output(*flags, "-e", code, env=UNSET | variables, under=under)[0])
+    return count - 1 if IS_EMULATED else count  # qemu has one of its own
 
 
 def libraries(code):
@@ -43,7 +44,9 @@ def test_small_work_loads_no_heavy_library():
 
 
 def test_large_products_load_their_libraries():
-    assert {"libdnnl", "libopenblas"} <= libraries(LARGE_WORK)
+    # On Arm, OpenBLAS takes float32 too, since oneDNN has only a reference loop for it.
+    expected = {"libopenblas"} if IS_ARM else {"libdnnl", "libopenblas"}
+    assert libraries(LARGE_WORK) - {"libLLVM"} == expected
 
 
 def test_a_locale_with_decimal_commas_changes_nothing(tmp_path):

@@ -6,7 +6,7 @@ import struct
 import numpy as np
 import pytest
 
-from harness.command import ROOT, neap, output
+from harness.command import IS_EMULATED, ROOT, neap, output
 
 MODEL = """local np = require "neap"
 return function(x, at)
@@ -115,7 +115,9 @@ def test_a_damaged_file_says_how(folder):
 def test_an_endless_loop_meets_the_time_limit(folder, jit):
     loop = "function(x) return np.while_loop(function(v) return v:ge(0) end, np.sqrt, x[1]) end"
     output("-e", f"np.export('loop.nbc', {loop}, np.spec(3, 'float32'))", cwd=folder)
-    message = failure("--jit", jit, "--time-limit", "0.5", "run", "loop.nbc", "x.npy", cwd=folder)
+    # A compile cannot be stopped, and an emulated one lasts until the watchdog ends the process.
+    limit = "15" if IS_EMULATED and jit == "always" else "0.5"
+    message = failure("--jit", jit, "--time-limit", limit, "run", "loop.nbc", "x.npy", cwd=folder)
     assert message == "neap: the time limit has passed\n"
 
 

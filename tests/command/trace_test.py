@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from harness.command import NEAP, neap, small_files
+from harness.command import IS_ARM, NEAP, neap, small_files
 from harness.selection import ALL, INTERPRET
 from harness.traces import WORKLOADS, Trace, check_workload, end, run, traced
 
@@ -195,7 +195,8 @@ def test_onednn_names_its_preparation_and_reorders(tmp_path):
     np.eval(np.nn.conv2d(x, w))"""
     trace, _ = traced(tmp_path, code, "--jit", "never")
     parts = {s["name"] for s in trace.parts if s["args"]["where"] == "a.lua:3"}
-    assert parts >= {"prepare a oneDNN convolution", "oneDNN reorder"}
+    assert "prepare a oneDNN convolution" in parts
+    assert "oneDNN reorder" in parts or IS_ARM  # where, without SVE, it wants the plain layouts
     assert "oneDNN" in {s["args"]["tier"] for s in trace.spans("kernel", "a.lua:3")}
 
 

@@ -2,11 +2,10 @@
 
 import random
 import shutil
-from pathlib import Path
 
 import pytest
 
-from harness.command import NEAP, neap, output, small_files
+from harness.command import IS_EMULATED, NEAP, neap, output, small_files
 from harness.files import assert_refused, attempt
 
 TABLE = "{ a = np.range(1, 6):reshape { 2, 3 }, b = { c = np.ones(3, { dtype = 'bool' }) } }"
@@ -95,7 +94,7 @@ def test_a_save_that_fails_leaves_the_old_file_alone(tmp_path, suffix, side):
 
 
 def test_a_missing_module_stops_only_its_own_format(tmp_path):
-    if Path(NEAP).read_bytes().startswith(b"#!"):
+    if IS_EMULATED:
         pytest.skip("a copy of the emulator's script would run the original")
     alone = ["sh", "-c", 'shift; exec ./neap "$@"', "sh"]
     shutil.copy(NEAP, tmp_path / "neap")

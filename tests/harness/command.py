@@ -1,11 +1,14 @@
 """Runs the command under test: $NEAP_COMMAND, or else build/neap."""
 
 import os
+import platform
 import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 NEAP = os.path.abspath(os.environ.get("NEAP_COMMAND", ROOT / "build/neap"))
+IS_EMULATED = Path(NEAP).parent == ROOT / "build-sysroot/bin"  # by scripts/test --aarch64
+IS_ARM = IS_EMULATED or platform.machine() == "aarch64"
 
 
 def neap(*args, env=None, stdin="", cwd=None, under=()):

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from harness.command import NEAP
+from harness.command import IS_EMULATED, NEAP
 
 LIBRARY = Path(NEAP).with_name("libneap.so")
 needs_plain_library = pytest.mark.skipif(
-    b"san_init" in LIBRARY.read_bytes(), reason="Python cannot load a sanitised library"
+    IS_EMULATED or b"san_init" in LIBRARY.read_bytes(),
+    reason="Python cannot load a library that is sanitised, or for another processor",
 )
 PRELUDE = f"""
 import ctypes, os, threading
