@@ -4,7 +4,7 @@
 python() {
   LD_LIBRARY_PATH=$system_libraries TORCHINDUCTOR_CACHE_DIR=$scratch/inductor \
     PYTHONPATH=$bundle/scripts/benchmarks${PYTHONPATH:+:$PYTHONPATH} \
-    timeout "${NEAP_TORCH_SECONDS:-120}" python3 -B -u "$@"
+    timeout "${NEAP_TORCH_SECONDS:-300}" python3 -B -u "$@"
 }
 
 # PyTorch's troubles are told, but are not Neap's failures.
