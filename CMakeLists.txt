@@ -76,7 +76,7 @@ if(CUDAToolkit_FOUND)
   neap_module(cuda FOLDERS backends/cuda backends/cuda/generate backends/cuda/routines
               LINKS neap::cuda ${CMAKE_DL_LIBS})
   neap_embed_text(neap-cuda cuda_prelude backends/cuda/generate/prelude.cuh)
-  foreach(file arguments.h common.cuh scan.cuh nonzero.cuh sort.cuh accumulate.cuh)
+  foreach(file arguments.h common.cuh scan.cuh nonzero.cuh sort.cuh accumulate.cuh copy.cuh)
     cmake_path(GET file STEM name)
     neap_embed_text(neap-cuda cuda_${name} backends/cuda/routines/${file})
   endforeach()

@@ -90,6 +90,7 @@ typedef struct {
   shape sizes;
   int64_t offset, strides[MAX_RANK];
 } copy_box;
+enum { MOST_COPY_BOXES = 2 * MAX_RANK };
 
 // The whole of a buffer on the host.
 typedef struct {
@@ -117,8 +118,10 @@ struct backend {
 
   void *(*allocate)(device *device, size_t bytes, error_info *error); // ERROR_MEMORY if it is full
   void (*release)(device *device, void *memory, size_t bytes);
-  // It may also copy what lies between the box's elements. The box may be empty.
-  bool (*copy)(device *device, void *to, const void *from, const copy_box *box, error_info *error);
+  // It may also copy what lies between a box's elements. Boxes have one element size, and may be
+  // empty.
+  bool (*copy)(device *device, void *to, const void *from, const copy_box *boxes, int count,
+               error_info *error);
 
   // The kernel outlives its task. Whatever can fail for lack of code or memory fails in `prepare`
   // or before `launch` writes anything. On the host, a failed check is ERROR_INDEX with `fault`

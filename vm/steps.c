@@ -44,33 +44,42 @@ static memory_span span_of(const plan_run *x, int slot) {
                        (int64_t)x->slots[slot].buffer->bytes};
 }
 
-static bool copy_from_base(const plan_run *x, const plan_step *step, const copy_box *box) {
-  device *d = x->vm->devices.items[step->device];
-  int output = step->outputs.items[0];
-  const void *from = data_of(x, step->base, step->device);
-  if (x->defers) return d->backend->deferred->copy(d, span_of(x, output), from, box, &x->vm->error);
-  return d->backend->copy(d, data_of(x, output, step->device), from, box, &x->vm->error);
-}
-
-// Copies the part of an assignment's base that its region leaves: for each axis in turn, what lies
-// before and after the region. A region with gaps in it is treated as whole along that axis.
-static bool copy_base(const plan_run *x, const plan_step *step) {
+// The part of an assignment's base that its region leaves: for each axis in turn, what lies before
+// and after the region. A region with gaps in it is treated as whole along that axis.
+static int find_remainder(const plan_run *x, const plan_step *step, copy_box *boxes) {
   const array_type *type = &x->plan->slots.items[step->outputs.items[0]].type;
   copy_box box = {dtype_size(type->dtype), type->shape};
   shape_strides(&type->shape, box.strides);
+  int count = 0;
   for (int axis = 0; axis < type->shape.rank; axis++) {
-    if (!step->region || step->region->of[axis].step != 1) return copy_from_base(x, step, &box);
+    if (!step->region || step->region->of[axis].step != 1) {
+      boxes[count++] = box;
+      break;
+    }
     view_axis along = step->region->of[axis];
     int64_t first = along.start < 0 ? 0 : x->starts[along.start];
     int64_t length = along.axis < 0 ? 1 : step->region->shape.sizes[along.axis];
-    copy_box before = box, after = box;
-    before.sizes.sizes[axis] = first;
-    after.sizes.sizes[axis] -= first + length;
-    after.offset += (first + length) * box.strides[axis];
-    if (!copy_from_base(x, step, &before) || !copy_from_base(x, step, &after)) return false;
+    copy_box *before = &boxes[count++], *after = &boxes[count++];
+    *before = *after = box;
+    before->sizes.sizes[axis] = first;
+    after->sizes.sizes[axis] -= first + length;
+    after->offset += (first + length) * box.strides[axis];
     box.sizes.sizes[axis] = length;
     box.offset += first * box.strides[axis];
   }
+  return count;
+}
+
+static bool copy_base(const plan_run *x, const plan_step *step) {
+  device *d = x->vm->devices.items[step->device];
+  copy_box boxes[MOST_COPY_BOXES];
+  int count = find_remainder(x, step, boxes), output = step->outputs.items[0];
+  const void *from = data_of(x, step->base, step->device);
+  if (!x->defers)
+    return d->backend->copy(d, data_of(x, output, step->device), from, boxes, count, &x->vm->error);
+  for (int i = 0; i < count; i++)
+    if (!d->backend->deferred->copy(d, span_of(x, output), from, &boxes[i], &x->vm->error))
+      return false;
   return true;
 }
 

@@ -38,13 +38,16 @@ static void copy_share(void *context, int thread, int threads) {
   copy_range(c->to, c->from, &c->box, thread * share, MIN(count, (thread + 1) * share));
 }
 
-bool cpu_copy(device *d, void *to, const void *from, const copy_box *box, error_info *error) {
+bool cpu_copy(device *d, void *to, const void *from, const copy_box *boxes, int count,
+              error_info *error) {
   (void)error;
-  copying c = {to, from, copy_squeezed(box)};
   int threads = cpu_threads((cpu *)d);
-  if (shape_count(&box->sizes) * box->element_size < THREADED_COPY)
-    copy_share(&c, 0, 1);
-  else
-    team_each(threads, threads, copy_share, &c);
+  for (const copy_box *box = boxes; box < boxes + count; box++) {
+    copying c = {to, from, copy_squeezed(box)};
+    if (shape_count(&box->sizes) * box->element_size < THREADED_COPY)
+      copy_share(&c, 0, 1);
+    else
+      team_each(threads, threads, copy_share, &c);
+  }
   return true;
 }

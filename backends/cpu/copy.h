@@ -8,4 +8,5 @@ copy_box copy_squeezed(const copy_box *box);
 // Copies elements `first` up to `end` of the box, counted in row-major order.
 void copy_range(char *to, const char *from, const copy_box *box, int64_t first, int64_t end);
 
-bool cpu_copy(device *device, void *to, const void *from, const copy_box *box, error_info *error);
+bool cpu_copy(device *device, void *to, const void *from, const copy_box *boxes, int count,
+              error_info *error);

@@ -170,7 +170,7 @@ static bool defer_copy(device *d, memory_span to, const void *from, const copy_b
   int64_t count = shape_count(&box.sizes), rows = box.sizes.sizes[0];
   char *target = (char *)(intptr_t)to.address;
   if (!count) return true;
-  if (!make_room(self, 2, (double)count)) return cpu_copy(d, target, from, given, error);
+  if (!make_room(self, 2, (double)count)) return cpu_copy(d, target, from, given, 1, error);
   wave *w = &self->deferred->wave;
   self->deferred->jobs[wave_add_job(w, rows)] =
       (job){.grain = count / rows, target, from, .box = box};

@@ -146,11 +146,11 @@ static cudaError_t try_launch(const gpu *g, const gpu_code *code, const gpu_laun
 
 bool gpu_queue_kernel(gpu *g, gpu_code *code, const gpu_launch_call *call, error_info *error) {
   if (!gpu_enter(g, error)) return false;
-  gpu_time_start(g, "cuda");
+  gpu_time_start(g, call->is_copy ? NULL : "cuda");
   cudaError_t result = try_launch(g, code, call);
   // The driver takes memory for a kernel's code and stack at its first launch.
   if (result == cudaErrorMemoryAllocation && gpu_make_room(g)) result = try_launch(g, code, call);
   if (!gpu_check_queued(g, result, "launch a kernel", error)) return false;
-  g->host.counters->kernels++;
+  g->host.counters->kernels += !call->is_copy;
   return true;
 }

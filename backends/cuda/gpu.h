@@ -21,6 +21,7 @@ typedef struct {
   unsigned blocks, threads;
   size_t shared_bytes; // dynamic
   void *argument;      // the kernel's parameter
+  bool is_copy;        // which is traced as the runtime's copies are, and likewise not counted
 } gpu_launch_call;
 
 // Queues a kernel, and counts it.

@@ -98,7 +98,11 @@ void gpu_close_pool(gpu *g, bool entered);
 
 bool gpu_transfer(device *to_device, void *to, device *from_device, const void *from, size_t bytes,
                   error_info *error);
-bool gpu_copy(device *device, void *to, const void *from, const copy_box *box, error_info *error);
+
+// copy.c
+
+bool gpu_copy(device *device, void *to, const void *from, const copy_box *boxes, int count,
+              error_info *error);
 
 // timing.c: these do nothing without a trace.
 

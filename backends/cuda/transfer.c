@@ -1,4 +1,4 @@
-// Copies to, from, between and within GPUs. Each is one call to the runtime.
+// Copies to, from and between GPUs. Each is one call to the runtime.
 //
 // A copy from pageable memory may stop the host, so an upload is first put in a pinned ring. The
 // ring has a few parts, and a mark in the stream tells when one that was left has been read.
@@ -9,15 +9,11 @@
 enum {
   PART_BYTES = 4 << 20,    // larger copies do not use the ring
   STAGING_ALIGNMENT = 256, // of each upload in it
-  LEAST_ROW_COST = 256,    // bytes that could be copied in the time of a row, however short
-  LARGEST_PITCH = INT32_MAX,
 };
 
 static bool queue_copy(gpu *g, void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
                        error_info *error) {
-  const char *action = kind == cudaMemcpyHostToDevice   ? "copy from the host"
-                       : kind == cudaMemcpyDeviceToHost ? "copy to the host"
-                                                        : "copy memory";
+  const char *action = kind == cudaMemcpyHostToDevice ? "copy from the host" : "copy to the host";
   gpu_time_start(g, NULL);
   return gpu_check_queued(g, g->api->cudaMemcpyAsync(to, from, bytes, kind, g->stream), action,
                           error);
@@ -115,57 +111,4 @@ bool gpu_transfer(device *to_device, void *to, device *from_device, const void *
   if (!from_device) return upload((gpu *)to_device, to, from, bytes, error);
   if (!to_device) return download((gpu *)from_device, to, from, bytes, error);
   return copy_between((gpu *)to_device, to, (gpu *)from_device, from, bytes, error);
-}
-
-// Evenly spaced rows that cover a box, in bytes.
-typedef struct {
-  int64_t count, width, pitch;
-} rows;
-
-static int64_t cost_of(rows r) { return r.count * MAX(r.width, LEAST_ROW_COST); }
-
-// The rows that step as `axis` does. Their count is 0 if the axes outside it fall between them.
-static rows rows_along(const copy_box *box, int axis) {
-  rows r = {1, box->element_size, box->strides[axis] * box->element_size};
-  for (int i = 0; i < box->sizes.rank; i++) {
-    int64_t reach = (box->sizes.sizes[i] - 1) * box->strides[i] * box->element_size;
-    if (i > axis)
-      r.width += reach;
-    else if (reach && box->strides[i] % box->strides[axis])
-      return (rows){0};
-    else
-      r.count += reach / r.pitch;
-  }
-  return r;
-}
-
-// One row spans any box. Several must halve the work, since the plain copy is the faster kind.
-static rows cover(const copy_box *box) {
-  rows whole = {1, box->element_size};
-  for (int i = 0; i < box->sizes.rank; i++)
-    whole.width += (box->sizes.sizes[i] - 1) * box->strides[i] * box->element_size;
-  rows best = whole;
-  for (int axis = 0; axis < box->sizes.rank; axis++) {
-    rows r = rows_along(box, axis);
-    if (r.count && r.width <= r.pitch && r.pitch <= LARGEST_PITCH &&
-        cost_of(r) < MIN(cost_of(best), cost_of(whole) / 2))
-      best = r;
-  }
-  return best;
-}
-
-bool gpu_copy(device *device, void *to, const void *from, const copy_box *box, error_info *error) {
-  gpu *g = (gpu *)device;
-  if (!gpu_enter(g, error)) return false;
-  if (!shape_count(&box->sizes)) return true;
-  to = (char *)to + box->offset * box->element_size;
-  from = (const char *)from + box->offset * box->element_size;
-  rows r = cover(box);
-  if (r.count == 1)
-    return queue_copy(g, to, from, (size_t)r.width, cudaMemcpyDeviceToDevice, error);
-  gpu_time_start(g, NULL);
-  cudaError_t result =
-      g->api->cudaMemcpy2DAsync(to, (size_t)r.pitch, from, (size_t)r.pitch, (size_t)r.width,
-                                (size_t)r.count, cudaMemcpyDeviceToDevice, g->stream);
-  return gpu_check_queued(g, result, "copy memory", error);
 }

@@ -93,6 +93,19 @@ agrees("stencils", function(u)
   end
   return u
 end, "float32", { 60, 600 })
+for _, dtype in ipairs { "int8", "float16", "int32", "float64" } do
+  agrees("borders", function(u)
+    local inner, most = u:copy(), u:copy()
+    inner[{ { 2, -3 }, { 3, -2 }, { 2, -5 } }] = u[{ { 1, -4 }, { 1, -4 }, { 6, -1 } }]
+    most[{ {}, {}, { 2, -1 } }] = u[{ {}, {}, { 1, -2 } }]
+    return inner, most
+  end, dtype, { 9, 21, 150 })
+end
+agrees("thick and thin borders", function(u)
+  local v = u:copy()
+  v[{ { 300, -2 }, { 400, -2 } }] = u[{ { 1, -301 }, { 1, -401 } }]
+  return v
+end, "float64", { 700, 900 })
 agrees("broadcasts", function(x, y, z)
   return x * y + z, z * 2
 end, "float32", { 7, 1, 36 }, { 9, 1 }, { 7, 9, 1 })

@@ -15,6 +15,8 @@ np.eval(x:cumsum(2), x:cumprod(1), flat:cumprod(), x:argsort(), flat:argsort())
 np.eval(np.scatter_max(x, index, x), np.scatter_max(x[{ {}, 1 }], index, 1))
 np.eval(np.scatter_add(index, index, 1), np.scatter_add(index[{ { 1, 2 } }], index % 2 + 1, 1))
 np.eval(np.nonzero(np.ones(5000)))
+x[{ { 2, -2 }, { 2, -2 } }] = x[{ { 1, -3 }, { 1, -3 } }]
+np.eval(x)
 """
 
 

@@ -156,7 +156,7 @@ TEST(a_copy_covers_its_box_and_stays_within_its_span) {
     size_t size = (size_t)box.element_size, bytes = (size_t)count * size, end = 0;
     char *from = noise(bytes), *old = noise(bytes);
     void *source = upload(first, from, bytes), *target = upload(first, old, bytes);
-    assert_done(cuda->copy(first, target, source, &box, &error));
+    assert_done(cuda->copy(first, target, source, &box, 1, &error));
     cuda->release(first, source, bytes);
     char *found = download(first, target, bytes);
     for (int64_t i = 0; i < shape_count(&box.sizes); i++) {

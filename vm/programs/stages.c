@@ -116,7 +116,7 @@ static bool put_row(const flow_run *run, move m, int64_t step) {
   int size = dtype_size(run->instance->flow.registers.items[m.to].type.dtype);
   copy_box box = {size, {1, {(int64_t)bytes / size}}, .strides = {1}};
   int64_t began = trace_now(run->vm->trace);
-  if (bytes && !d->backend->copy(d, to, row->buffer->copies[on], &box, &run->vm->error))
+  if (bytes && !d->backend->copy(d, to, row->buffer->copies[on], &box, 1, &run->vm->error))
     return false;
   trace_part(run->vm->trace, "memory", "stack a step's result", began, bytes);
   register_set(run, m.from, (bound_slot){0});

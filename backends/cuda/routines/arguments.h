@@ -15,6 +15,7 @@ enum {
   DIGIT_BITS = 8,
   DIGITS = 1 << DIGIT_BITS,
   MOST_SHARED_PLACES = 4096,
+  MOST_COPIED_PARTS = 16,
 };
 
 // Each line is cut into `count` chunks, of which the last may be shorter.
@@ -57,3 +58,15 @@ typedef struct {
   long long outer, length, inner;
   int has_one_value, has_wide_places;
 } accumulate_arguments;
+
+// Evenly spaced rows, in bytes.
+typedef struct {
+  long long count, width, pitch, start;
+} copy_rows;
+
+typedef struct {
+  const char *from;
+  char *to;
+  int count;
+  copy_rows parts[MOST_COPIED_PARTS]; // each of under 2^31 bytes
+} copy_arguments;

@@ -9,7 +9,7 @@ enum {
 };
 
 extern const char cuda_arguments[], cuda_common[];
-extern const char cuda_scan[], cuda_nonzero[], cuda_sort[], cuda_accumulate[];
+extern const char cuda_scan[], cuda_nonzero[], cuda_sort[], cuda_accumulate[], cuda_copy[];
 
 static const struct {
   const char *function, *family, *source;
@@ -61,7 +61,7 @@ void job_launch(job *j, job_step step) {
   if (!*code) *code = acquire(j, &step);
   gpu_launch_call call = {(unsigned)step.blocks,
                           LANES * (unsigned)(step.warps ? step.warps : WARPS), step.shared_bytes,
-                          step.arguments};
+                          step.arguments, .is_copy = step.kernel == COPY_PARTS};
   j->failed = !*code || !(j->is_rehearsal || gpu_queue_kernel(j->gpu, *code, &call, j->error));
 }
 

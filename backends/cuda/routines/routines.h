@@ -1,7 +1,9 @@
-// The backend's `routine`: scans, sorts, nonzero and accumulation, by kernels written by hand.
+// Kernels written by hand: the backend's `routine` (scans, sorts, nonzero, accumulation), and
+// copies.
 #pragma once
 
 #include "backends/cuda/gpu.h"
+#include "backends/cuda/routines/arguments.h"
 
 // X(NAME, function, family): a function in FAMILY.cuh, which takes FAMILY_arguments.
 #define ROUTINE_KERNELS(X)                                  \
@@ -16,7 +18,8 @@
   X(ACCUMULATE_DIRECTLY, accumulate_directly, accumulate)   \
   X(ACCUMULATE_PRIVATELY, accumulate_privately, accumulate) \
   X(ACCUMULATE_COLUMNS, accumulate_columns, accumulate)     \
-  X(ACCUMULATE_RUNS, accumulate_runs, accumulate)
+  X(ACCUMULATE_RUNS, accumulate_runs, accumulate)           \
+  X(COPY_PARTS, copy_parts, copy)
 
 typedef enum {
 #define X(name, function, family) name,
@@ -42,3 +45,4 @@ typedef gpu_code *routine_code[ROUTINE_KERNEL_COUNT][FLAVOUR_COUNT][DTYPE_COUNT]
 
 bool gpu_routine(device *device, const routine_call *call, const void *a, const void *b, void *out,
                  error_info *error);
+bool gpu_copy_parts(gpu *gpu, copy_arguments *arguments, int element_size, error_info *error);
