@@ -225,7 +225,6 @@ static int add_instruction(builder *b, const instruction *in) {
   case OP_UPDATE: return add_update(b, in, operands, v);
   case OP_CONCATENATE: return add_concatenate(b, in, operands, v);
   case OP_MATMUL: return add_matmul(b, operands, v);
-  case OP_CAST: return add_cast(b, v);
   case OP_CONVOLVE:
   case OP_CONVOLVE_DATA:
   case OP_CONVOLVE_WEIGHTS: return add_convolution(b, in, operands, v);

@@ -44,6 +44,5 @@ int add_gather(builder *b, value v); // graph_gather.c; its positions have been 
 // graph_matmul.c, graph_convolution.c and graph_linalg.c, likewise
 
 int add_matmul(builder *b, int *operands, value v);
-int add_cast(builder *b, value v);
 int add_convolution(builder *b, const instruction *in, int *operands, value v);
 int add_linalg(builder *b, const instruction *in, int *operands, value v);

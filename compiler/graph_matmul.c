@@ -4,7 +4,6 @@
 // Below these sizes, and between two vectors, a product is an ordinary kernel: it fuses, and loads
 // no library.
 enum { SMALL_MATMUL = 32768, SMALL_MATRIX = 512 };
-enum { MOST_VIEWS = 8 }; // between a cast and a product
 
 // The matrix, with an axis of size 1 placed `back` axes from the end of its three, and without its
 // batch axes of size 1 (which keeps the product within MAX_RANK).
@@ -27,14 +26,30 @@ static int add_flat_batch(builder *b, int operand, const shape *batch) {
   return add_reshape(b, add_broadcast(b, operand, &full), &flat);
 }
 
+static int add_cast(builder *b, int operand, dtype type) {
+  return add_unary(b, (value){VALUE_MAP, OP_CAST, {type, type_at(b, operand).shape}}, operand);
+}
+
+static int add_in_float32(builder *b, int *operands, value v) {
+  dtype type = v.type.dtype;
+  v.type.dtype = DTYPE_FLOAT32;
+  for (int i = 0; i < 2; i++) operands[i] = add_cast(b, operands[i], DTYPE_FLOAT32);
+  return add_cast(b, add_matmul(b, operands, v), type);
+}
+
 int add_matmul(builder *b, int *operands, value v) {
   shape left = type_at(b, operands[0]).shape, batch = v.type.shape;
   batch.rank -= 2;
   int64_t inner = left.sizes[left.rank - 1], products = value_count(&v) * inner;
   if (inner == 0) return add_filled(b, &v.type, 0);
   bool is_dot = value_count(&v) == shape_count(&batch);
-  if (dtype_is_float(v.type.dtype) && !is_dot && products > SMALL_MATMUL &&
-      products / shape_count(&batch) > SMALL_MATRIX) {
+  bool is_call = dtype_is_float(v.type.dtype) && !is_dot && products > SMALL_MATMUL &&
+                 products / shape_count(&batch) > SMALL_MATRIX;
+  // Only a GPU's library takes 16-bit floats as they are. It sums in float32 too.
+  bool is_on_host = b->program->items[b->current].location.device == DEVICE_HOST;
+  if (dtype_is_half(v.type.dtype) && (is_on_host || !is_call))
+    return add_in_float32(b, operands, v);
+  if (is_call) {
     for (int i = 0; i < 2; i++) operands[i] = add_local(b, operands[i]);
     v.kind = VALUE_MATMUL;
     return add_value(b, v);
@@ -50,34 +65,4 @@ int add_matmul(builder *b, int *operands, value v) {
   int sum =
       add_reduce(b, type.dtype == DTYPE_BOOL ? OP_MAX : OP_SUM, product, type.shape.rank - 2, 1);
   return add_reshape(b, sum, &v.type.shape);
-}
-
-static bool is_widened(const builder *b, int index, dtype from) {
-  const value *v = &b->graph.values.items[index];
-  for (int views = 0; value_is_view(v) && views < MOST_VIEWS; views++)
-    v = graph_operand(&b->graph, v, 0);
-  return v->kind == VALUE_MAP && v->op == OP_CAST && type_at(b, v->operands[0]).dtype == from;
-}
-
-// The same view of what was widened.
-static int add_unwidened(builder *b, int index, dtype type) {
-  value v = b->graph.values.items[index];
-  if (!value_is_view(&v)) return v.operands[0];
-  v.type.dtype = type;
-  return add_unary(b, v, add_unwidened(b, v.operands[0], type));
-}
-
-// A product of 16-bit floats is recorded as one of float32 between casts. A GPU's library does all
-// of that in one call, on units that are ten times as fast.
-int add_cast(builder *b, value v) {
-  value product = *graph_operand(&b->graph, &v, 0);
-  dtype type = v.type.dtype;
-  if (product.kind != VALUE_MATMUL || product.location.device == DEVICE_HOST ||
-      !dtype_is_half(type) || product.type.dtype != DTYPE_FLOAT32 ||
-      !is_widened(b, product.operands[0], type) || !is_widened(b, product.operands[1], type))
-    return add_value(b, v);
-  int factors[2];
-  for (int i = 0; i < 2; i++)
-    factors[i] = add_local(b, add_unwidened(b, product.operands[i], type));
-  return add_value(b, (value){VALUE_MATMUL, OP_MATMUL, v.type, 2, factors});
 }

@@ -103,9 +103,7 @@ bool infer_inner_sizes(const shape *a, const shape *b, error_info *error) {
 
 static bool infer_matmul(const inference *c) {
   const shape *a = shape_of(c, 0), *b = shape_of(c, 1);
-  if (a->rank < 2 || b->rank < 2 || dtype_of(c, 0) != dtype_of(c, 1) ||
-      dtype_is_half(dtype_of(c, 0)))
-    return malformed(c);
+  if (a->rank < 2 || b->rank < 2 || dtype_of(c, 0) != dtype_of(c, 1)) return malformed(c);
   if (!infer_inner_sizes(a, b, c->error)) return false;
   shape *to = &c->result->shape, batch = *b;
   to->rank -= 2;

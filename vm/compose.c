@@ -106,10 +106,10 @@ node *record_matmul(vm *vm, node *a, node *b) {
   dtype type = promoted_dtype(factors, 2);
   for (int i = 0; i < 2; i++) {
     bool is_vector = node_rank(factors[i]) == 1;
-    factors[i] = record_cast(vm, record_coerce(vm, factors[i], type), dtype_computed(type));
+    factors[i] = record_coerce(vm, factors[i], type);
     if (is_vector) factors[i] = record_unary(vm, OP_EXPAND, factors[i], i);
   }
-  node *product = record_cast(vm, record(vm, OP_MATMUL, factors, 2, NULL, 0), type);
+  node *product = record(vm, OP_MATMUL, factors, 2, NULL, 0);
   if (!product) return NULL;
   shape result = *node_shape(product);
   if (node_rank(a) == 1) result.sizes[result.rank - 2] = result.sizes[result.rank - 1];

@@ -134,6 +134,19 @@ for _, dtype in ipairs { "float16", "bfloat16" } do
     t.equal({ np.stats().kernels, np.stats().peak_bytes - before }, { 1, 20000 })
     t.equal(product[{ 7, 9 }], 400)
   end)
+
+  t.test("a loop makes no wider copy of its " .. dtype .. " weights", function()
+    local options = { dtype = dtype, device = "cuda" }
+    local weights, x = np.eval(np.eye(200, options) * 2, np.ones({ 2, 200 }, options) + 1)
+    collectgarbage()
+    np.reset_stats()
+    local before = np.stats().bytes
+    local result = np.eval(np.compile(function(w, first)
+      return (np.scan(function(y) return y:matmul(w) end, first, np.arange(3)))
+    end)(weights, x))
+    t.equal(result[{ 2, 9 }], 16)
+    t.equal(np.stats().peak_bytes - before < 200 * 200, true)
+  end)
 end
 
 for _, shape in ipairs { 5000, { 300, 37 } } do

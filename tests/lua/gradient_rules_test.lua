@@ -20,6 +20,16 @@ t.sweep("the gradient has its argument's structure and dtypes, and zeros if unus
   t.equal(np.grad(function() return 1.5 end) { 1.0, 2.0 }, { 0, 0 })
 end)
 
+t.sweep("a 16-bit product's gradient is rounded once, after its sum over the batch", function()
+  local half = { dtype = "float16" }
+  -- Each of the two products, 2049 and -2048, would round to 2048 in size.
+  local b = np.array({ { { 2048, 1 } }, { { -2048, 0 } } }, half)
+  local left = gradient(function(a) return a:matmul(b) end, np.ones({ 1, 1 }, half))
+  local columns = b:swapaxes(2, 3)
+  local right = gradient(function(a) return columns:matmul(a) end, np.ones({ 1, 1, 1 }, half))
+  t.equal({ left.dtype, left:item(), right.dtype, right:item() }, { "float16", 1, "float16", 1 })
+end)
+
 t.sweep("it goes to any order, and an inner gradient keeps apart from an outer one", function()
   local f = function(x) return x ^ 5 end
   for _, want in ipairs { 80, 160, 240, 240, 120, 0, 0 } do

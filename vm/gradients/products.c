@@ -19,13 +19,26 @@ static node *as_matrix(vm *vm, node *a) {
   return rows == -1 ? NULL : record_reshape(vm, a, &flat);
 }
 
+static bool has_batch_of(const node *a, const node *b) {
+  shape own = *node_shape(a), other = *node_shape(b);
+  own.rank -= 2;
+  other.rank -= 2;
+  return shape_equal(&own, &other);
+}
+
 node *matmul_rule(backward *s, int operand) {
   vm *vm = s->vm;
   node *a = s->operands[0], *b = s->operands[1], *g = s->adjoint;
-  if (!operand) return product(vm, g, transposed(vm, b));
   // One product then sums over the batch, where there would be a whole matrix for each of it.
-  if (node_rank(b) == 2) return product(vm, transposed(vm, as_matrix(vm, a)), as_matrix(vm, g));
-  return product(vm, transposed(vm, a), g);
+  if (operand && node_rank(b) == 2)
+    return product(vm, transposed(vm, as_matrix(vm, a)), as_matrix(vm, g));
+  // Products that are yet to be summed are not rounded to 16 bits.
+  dtype type = node_dtype(g);
+  dtype wide = has_batch_of(s->operands[operand], g) ? type : dtype_computed(type);
+  node *other = record_cast(vm, transposed(vm, operand ? a : b), wide);
+  g = record_cast(vm, g, wide);
+  node *each = operand ? product(vm, other, g) : product(vm, g, other);
+  return record_cast(vm, record_sum_to(vm, each, node_shape(s->operands[operand])), type);
 }
 
 node *convolution_rule(backward *s, int operand) {
