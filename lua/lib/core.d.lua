@@ -204,6 +204,7 @@ function core.close_bar(bar) end
 
 ---The number of the innermost function or body that is being recorded, or 0. They count up.
 ---@return integer
+---@return integer branch the same for the branches of np.cond alone
 function core.scope() end
 
 ---While a function is compiled, a table for its draws of random numbers: a list of `{stream, seed,

@@ -10,6 +10,7 @@ local core = select(2, ...)
 ---@field origin integer? the mixed seed, or nil until an unseeded stream is first used
 ---@field draws integer how many draws have succeeded since then
 ---@field seeded_in table? the recording that gave it its seed, whose draws from it are constants
+---@field made_in integer a scope, as core.scope numbers them
 ---@field scope integer where it was seeded: each step of a loop around that starts it again
 local Generator = { __name = "neap.Generator", __index = {} }
 
@@ -94,10 +95,15 @@ end
 ---@param stream neap.Stream
 ---@param value? integer
 local function seed(stream, value)
+  local scope, branch = core.scope()
+  if branch > stream.made_in then
+    core.fail("a branch of np.cond cannot seed a generator from outside it, as both branches are "
+      .. "recorded: make one there with np.random.generator(seed)")
+  end
   stream.origin = value ~= nil and mix(core.integer(value, "the seed"), 1) --[[@as integer]] or nil
   stream.draws = 0
   stream.seeded_in = value ~= nil and core.recording() or nil
-  stream.scope = value ~= nil and core.scope() or 0
+  stream.scope = value ~= nil and scope or 0
 end
 
 ---What a stream's next draws follow from: the key of the nth is `mix(position, n)`. While a
@@ -131,7 +137,7 @@ end
 ---@param value? integer the seed
 ---@return neap.Stream
 local function generator(value)
-  local stream = setmetatable({}, Generator)
+  local stream = setmetatable({ made_in = core.scope() }, Generator)
   seed(stream, value)
   return stream
 end

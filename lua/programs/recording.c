@@ -247,8 +247,13 @@ static int set_seeder(call *c) {
 }
 
 static int get_scope(call *c) {
-  lua_pushinteger(c->L, scope_current(&c->vm->scopes));
-  return 1;
+  const scope_stack *s = &c->vm->scopes;
+  uint32_t branch = 0;
+  for (int i = 0; i < s->depth; i++)
+    if (s->open[i].kind == SCOPE_BODY && !s->open[i].step) branch = s->open[i].id;
+  lua_pushinteger(c->L, scope_current(s));
+  lua_pushinteger(c->L, branch);
+  return 2;
 }
 
 // The table of draws or nil, and then the step of each loop that is being recorded both inside it

@@ -147,6 +147,23 @@ end, function(f)
   t.equal(np.unique(draws).size, 4)
 end)
 
+t.test("a branch may seed only a generator of its own", function()
+  local outer = np.random.generator(1)
+  local function either(branch)
+    return np.compile(function(p)
+      return np.cond(p, branch, function() return np.zeros {} end)
+    end)(np.array(true))
+  end
+  t.raises(function() either(function() outer:seed(2) end) end, "cannot seed a generator")
+  t.raises(function() either(function() np.random.seed(2) end) end, "cannot seed a generator")
+  t.equal(outer:uniform {}, np.random.generator(1):uniform {})
+  t.equal(either(function()
+    local own = np.random.generator(1)
+    own:seed(2)
+    return own:uniform {}
+  end), np.random.generator(2):uniform {})
+end)
+
 t.test("a bad index in a loop names its line, and a loop that never runs has none", function()
   local x, line = np.range(1, 100), debug.getinfo(1, "l").currentline + 1
   local function body(i, sum) return i + 1, sum + x[i] + x[np.array(3)] end
