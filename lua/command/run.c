@@ -93,7 +93,8 @@ static const char *call_for_repl(void *context, lua_CFunction function, void *ar
   return call_watched(function, argument) == NEAP_OK ? NULL : neap_error(context);
 }
 
-// The script must not go on to act on the nil that an interrupted read gives.
+// The script must not go on to act on the nil that an interrupted read gives. A coroutine may,
+// until its next hook: Lua does not say which one is running.
 static void interrupt(void *context) {
   neap_interrupt(context);
   if (host->front_end.state) limits_check_soon(host->front_end.state);
