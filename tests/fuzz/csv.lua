@@ -82,7 +82,7 @@ return function(input)
     check_labels(a, names, labels)
     check_round_trip(a, names, choose:pick { ",", ";", "\t", "|", " " })
   else
-    errors.check(a)
+    errors.check(a, text)
   end
   if choose:one_in(2) then check_numerals(text) end
 end

@@ -127,7 +127,7 @@ return function(input)
   local want = reference(operands, arrow and compact:sub(arrow + 2))
   local ok, got = pcall(np.einsum, spec, table.unpack(arrays))
   if not ok then
-    errors.check(got)
+    errors.check(got, spec .. compact)
     -- A product on the way may need more axes than an array can have.
     assert(not want or got:find "the limit is", got)
     return

@@ -8,7 +8,8 @@ local ACCIDENTS = { "[neap]", "attempt to ", "bad argument", "stack overflow",
 local MOST_KILOBYTES = 8192
 
 ---Raises a finding unless the message starts with the caller's line, and is one of Neap's own.
-function errors.check(message)
+---It may quote `input`, into which libFuzzer copies the very words that are looked for here.
+function errors.check(message, input)
   local is_text = type(message) == "string"
   if is_text and (message == "not enough memory" or message:find "out of memory") then
     if collectgarbage "count" < MOST_KILOBYTES then return end
@@ -16,7 +17,8 @@ function errors.check(message)
   end
   local is_clear = is_text and message:find "^[^:]+:%d+: ." and not message:find "[\0-\8\11-\31]"
   for _, accident in ipairs(ACCIDENTS) do
-    is_clear = is_clear and not message:find(accident, 1, true)
+    local is_quoted = input and input:find(accident, 1, true)
+    is_clear = is_clear and (is_quoted or not message:find(accident, 1, true))
   end
   if not is_clear then error("an error that does not name its cause: " .. tostring(message), 0) end
 end
