@@ -24,9 +24,9 @@ static kernel_value partner_of(const emitter *e, const kernel_instruction *in) {
   return -1;
 }
 
-// Where the processor has no quick gather, LLVM would pick each address out of a vector. Reading
-// the offsets back from the stack takes half the instructions, and a lane that is not in use reads
-// the first element in place of branching.
+// LLVM would use AVX-512's gather, which on AMD's processors is up to ten times as slow, or else
+// pick each address out of a vector. Reading the offsets back from the stack takes half the
+// instructions, and a lane that is not in use reads the first element in place of branching.
 static LLVMValueRef gather_by_lane(const emitter *e, dtype type, dtype read, LLVMValueRef base,
                                    LLVMValueRef offsets) {
   LLVMTypeRef vector = LLVMTypeOf(offsets), each = LLVMGetElementType(vector);
@@ -51,7 +51,7 @@ static LLVMValueRef gather(const emitter *e, const kernel_instruction *in, dtype
   LLVMTypeRef element = ir_type(e, in->dtype, 0);
   LLVMValueRef offsets = emit_operand(e, in, 0, 0);
   bool has_stride = e->kernel->accesses.items[in->target].strides[axis];
-  if (!has_stride && !e->isa->has_masks) return gather_by_lane(e, in->dtype, read, base, offsets);
+  if (!has_stride) return gather_by_lane(e, in->dtype, read, base, offsets);
   base = ir_element(e, element, base, offsets);
   if (has_stride) base = ir_element(e, element, base, lane_offsets(e, in->target, axis));
   return emit_masked(e, read, base, emit_mask(e), NULL);
@@ -122,7 +122,7 @@ static LLVMValueRef move(const emitter *e, const kernel_instruction *in) {
   int64_t stride = e->kernel->accesses.items[in->target].strides[axis];
   if (LLVMTypeOf(address) == e->pointer && stride && stride_is_known(e->schedule, axis, stride))
     return emit_run(e, in, address, (int)stride, stored);
-  if (!stored && !e->isa->has_masks)
+  if (!stored)
     return gather_by_lane(e, in->dtype, in->dtype, address, lane_offsets(e, in->target, axis));
   if (stride || LLVMTypeOf(address) == e->pointer)
     address = ir_element(e, element, address, lane_offsets(e, in->target, axis));
