@@ -31,8 +31,8 @@ def test_long_work_on_short_or_even_rows(check):
         a, b = small(dtype, 1500, 1, width), small(dtype, 3000 // width, width)
         return case("(a * b + a):sum(2, { dtype = a.dtype })", (a * b + a).sum(1, dtype), a=a, b=b)
 
-    widths = [5, 12, 16, 27, 32, 128]
-    check((rows(dtype, width) for dtype in ["int16", "float32"] for width in widths), COMPILED)
+    dtypes, widths = ["uint8", "int16", "float32", "float64"], [5, 7, 8, 12, 16, 27, 32, 128]
+    check((rows(dtype, width) for dtype in dtypes for width in widths), COMPILED)
 
 
 def test_rows_that_are_kept_from_strided_loads(check):

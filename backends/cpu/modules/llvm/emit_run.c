@@ -107,6 +107,16 @@ static void store_first_lanes(const emitter *e, dtype element, LLVMValueRef addr
   ir_end_if(e, after);
 }
 
+// With a mask, a load of 64 bytes from each short row takes three times as long.
+static LLVMValueRef load_first_lanes(const emitter *e, dtype element, LLVMValueRef address,
+                                     int used) {
+  LLVMTypeRef type = ir_type(e, element, used);
+  LLVMValueRef picks[WIDEST];
+  for (int i = 0; i < e->width; i++) picks[i] = LLVMConstInt(e->i32, (unsigned)MIN(i, used), false);
+  return LLVMBuildShuffleVector(e->builder, ir_load(e, type, address), LLVMConstNull(type),
+                                LLVMConstVector(picks, (unsigned)e->width), "");
+}
+
 void emit_store_over(const emitter *e, LLVMValueRef address, LLVMValueRef mask,
                      LLVMValueRef vector) {
   if (mask)
@@ -166,8 +176,9 @@ static LLVMValueRef move_family(const emitter *e, const kernel_instruction *in,
 LLVMValueRef emit_run(const emitter *e, const kernel_instruction *in, LLVMValueRef address,
                       int stride, LLVMValueRef stored) {
   int width = e->width;
-  if (stride == 1 && stored && e->lanes_used && LLVMIsConstant(e->lanes_used)) {
+  if (stride == 1 && e->lanes_used && LLVMIsConstant(e->lanes_used)) {
     int used = (int)LLVMConstIntGetZExtValue(e->lanes_used);
+    if (!stored) return load_first_lanes(e, in->dtype, address, used);
     store_whole(e, in->target, in->dtype, address, ir_shuffle(e, stored, used, 0, 1));
     return NULL;
   }
