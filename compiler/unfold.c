@@ -77,6 +77,25 @@ static int add_sum_to(unfolder *u, term t, int operand) {
   return axes ? unfold_work(u, t, &operand, 1) : operand;
 }
 
+static int add_cast(unfolder *u, int operand, dtype type) {
+  const term *from = term_at(u, operand);
+  term t = {.op = OP_CAST,
+            .attribute_count = 1,
+            .attributes = (int64_t[]){type},
+            .value.type = {type, from->value.type.shape},
+            .residence = {from->residence.device}};
+  return unfold_work(u, t, &operand, 1);
+}
+
+// What record_matmul does for the host, where a program named no device.
+static int add_widened_product(unfolder *u, term t, const int *operands) {
+  dtype type = t.value.type.dtype;
+  t.value.type.dtype = DTYPE_FLOAT32;
+  int factors[2];
+  for (int i = 0; i < 2; i++) factors[i] = add_cast(u, operands[i], DTYPE_FLOAT32);
+  return add_cast(u, unfold_work(u, t, factors, 2), type);
+}
+
 // The terms of the statements before this one lie before `values_end`. -1 on failure.
 static int unfold_operation(unfolder *u, const statement *s, const int *operands,
                             const int *values_end) {
@@ -103,6 +122,9 @@ static int unfold_operation(unfolder *u, const statement *s, const int *operands
   if (s->op == OP_COUNT) return add_size(u, operands[0], s->attributes[0]);
   if (s->op == OP_STOP_GRADIENT) return operands[0];
   if (s->op == OP_SUM_TO) return add_sum_to(u, t, operands[0]);
+  if (s->op == OP_MATMUL && dtype_is_half(t.value.type.dtype) &&
+      device_or(t.residence.device, u->home) == DEVICE_HOST)
+    return add_widened_product(u, t, operands);
   return unfold_work(u, t, operands, s->operand_count);
 }
 

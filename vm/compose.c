@@ -104,12 +104,15 @@ node *record_matmul(vm *vm, node *a, node *b) {
   if (!a || !b || !check_factors(vm, node_shape(a), node_shape(b))) return NULL;
   node *factors[] = {a, b};
   dtype type = promoted_dtype(factors, 2);
+  // The host multiplies no 16-bit floats. Recorded by themselves, its casts are shared and hoisted.
+  bool widens = a->residence.device == DEVICE_HOST || b->residence.device == DEVICE_HOST;
   for (int i = 0; i < 2; i++) {
     bool is_vector = node_rank(factors[i]) == 1;
     factors[i] = record_coerce(vm, factors[i], type);
+    if (widens) factors[i] = record_cast(vm, factors[i], dtype_computed(type));
     if (is_vector) factors[i] = record_unary(vm, OP_EXPAND, factors[i], i);
   }
-  node *product = record(vm, OP_MATMUL, factors, 2, NULL, 0);
+  node *product = record_cast(vm, record(vm, OP_MATMUL, factors, 2, NULL, 0), type);
   if (!product) return NULL;
   shape result = *node_shape(product);
   if (node_rank(a) == 1) result.sizes[result.rank - 2] = result.sizes[result.rank - 1];

@@ -17,6 +17,25 @@ local function assert_same_bits(got, want)
   end, got, want)
 end
 
+t.test("a loop does not widen its 16-bit weights at each step", function()
+  local half = { dtype = "float16" }
+  local w, x = np.eval(np.eye(200, half) * -1, np.ones({ 2, 200 }, half) + 1)
+  local function looped(multiply)
+    return function(weights, first)
+      return (np.scan(function(y) return multiply(y, weights) end, first, np.zeros { 9, 0 }))
+    end
+  end
+  local plain, widened = looped(np.matmul), looped(function(a, b)
+    return a:astype("float32"):matmul(b:astype "float32"):astype "float16"
+  end)
+  local most = t.cost(function() return widened(w, x) end).kernels
+  local imported = shipped(plain, np.spec(w.shape, "float16"), np.spec({ "n", 200 }, "float16"))
+  for _, fn in ipairs { plain, np.compile(plain), imported } do
+    t.between(t.cost(function() return fn(w, x) end).kernels, 9, most)
+    assert_same_bits(fn(w, x), -x)
+  end
+end)
+
 t.test("one file gives the plain script's bits at every size", function()
   local function fn(x, w)
     local d = np.tanh(x * w) - x:mean(1)
