@@ -20,6 +20,12 @@ int add_scalar(builder *b, dtype type, kernel_uniform number) {
   return add_value(b, (value){VALUE_SCALAR, .type.dtype = type, .scalar = number});
 }
 
+int add_cast(builder *b, int operand, dtype to) {
+  array_type from = type_at(b, operand);
+  if (from.dtype == to) return operand;
+  return add_unary(b, (value){VALUE_MAP, OP_CAST, {to, from.shape}}, operand);
+}
+
 int add_view(builder *b, int operand, const view *v) {
   array_type type = {type_at(b, operand).dtype, v->shape};
   return add_unary(b, (value){VALUE_VIEW, .type = type, .view = ARENA_COPY(b->arena, v, 1)},

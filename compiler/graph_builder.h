@@ -21,6 +21,7 @@ static inline array_type type_at(const builder *b, int v) {
 int add_value(builder *b, value v);
 int add_unary(builder *b, value v, int operand);
 int add_scalar(builder *b, dtype type, kernel_uniform number);
+int add_cast(builder *b, int operand, dtype to);
 int add_view(builder *b, int operand, const view *v);
 int add_reshape(builder *b, int operand, const shape *to);
 int add_broadcast(builder *b, int operand, const shape *to);

@@ -46,8 +46,7 @@ static int add_masked(builder *b, int mask, int operand) {
 static int add_steps(builder *b, dtype type, int axis, int64_t count, int64_t step) {
   shape line = {1, {count}}, laid = {BATCH, {1, 1, 1, 1}};
   laid.sizes[axis] = count;
-  int steps = add_value(b, (value){VALUE_IOTA, OP_IOTA, {DTYPE_INT64, line}});
-  if (type != DTYPE_INT64) steps = add_unary(b, (value){VALUE_MAP, OP_CAST, {type, line}}, steps);
+  int steps = add_cast(b, add_value(b, (value){VALUE_IOTA, OP_IOTA, {DTYPE_INT64, line}}), type);
   return add_reshape(b, add_with_integer(b, OP_MULTIPLY, steps, step), &laid);
 }
 

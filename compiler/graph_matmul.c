@@ -26,10 +26,6 @@ static int add_flat_batch(builder *b, int operand, const shape *batch) {
   return add_reshape(b, add_broadcast(b, operand, &full), &flat);
 }
 
-static int add_cast(builder *b, int operand, dtype type) {
-  return add_unary(b, (value){VALUE_MAP, OP_CAST, {type, type_at(b, operand).shape}}, operand);
-}
-
 static int add_in_float32(builder *b, int *operands, value v) {
   dtype type = v.type.dtype;
   v.type.dtype = DTYPE_FLOAT32;

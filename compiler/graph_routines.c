@@ -17,10 +17,7 @@ static int add_flat_position(builder *b, const int *positions, int count, const 
                              dtype type) {
   int flat = -1;
   for (int axis = 0; axis < count; axis++) {
-    int position = positions[axis];
-    array_type wide = {type, type_at(b, position).shape};
-    if (type_at(b, position).dtype != type)
-      position = add_unary(b, (value){VALUE_MAP, OP_CAST, wide}, position);
+    int position = add_cast(b, positions[axis], type);
     if (axis) {
       int size = add_scalar(b, type, (kernel_uniform){-1, (scalar)whole->sizes[axis]});
       position = add_arithmetic(b, OP_ADD, add_arithmetic(b, OP_MULTIPLY, flat, size), position);

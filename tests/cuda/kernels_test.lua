@@ -128,24 +128,20 @@ for _, dtype in ipairs { "float16", "bfloat16" } do
 
   t.test("a product of " .. dtype .. " is one call, with no wider copies", function()
     local a = np.eval(np.ones({ 100, 100 }, { dtype = dtype, device = "cuda" }) + 1)
-    collectgarbage()
-    np.reset_stats()
-    local before, product = np.stats().bytes, np.eval(a:matmul(a.T))
-    t.equal({ np.stats().kernels, np.stats().peak_bytes - before }, { 1, 20000 })
+    local product = a:matmul(a.T)
+    local cost = t.cost(function() return product end)
+    t.equal({ cost.kernels, cost.extra_bytes }, { 1, 20000 })
     t.equal(product[{ 7, 9 }], 400)
   end)
 
   t.test("a loop makes no wider copy of its " .. dtype .. " weights", function()
     local options = { dtype = dtype, device = "cuda" }
     local weights, x = np.eval(np.eye(200, options) * 2, np.ones({ 2, 200 }, options) + 1)
-    collectgarbage()
-    np.reset_stats()
-    local before = np.stats().bytes
-    local result = np.eval(np.compile(function(w, first)
+    local loop = np.compile(function(w, first)
       return (np.scan(function(y) return y:matmul(w) end, first, np.arange(3)))
-    end)(weights, x))
-    t.equal(result[{ 2, 9 }], 16)
-    t.equal(np.stats().peak_bytes - before < 200 * 200, true)
+    end)
+    t.equal(t.cost(function() return loop(weights, x) end).extra_bytes < 200 * 200, true)
+    t.equal(loop(weights, x)[{ 2, 9 }], 16)
   end)
 end
 

@@ -53,7 +53,7 @@ static LLVMValueRef gather(const emitter *e, const kernel_instruction *in, dtype
   bool has_stride = e->kernel->accesses.items[in->target].strides[axis];
   if (!has_stride) return gather_by_lane(e, in->dtype, read, base, offsets);
   base = ir_element(e, element, base, offsets);
-  if (has_stride) base = ir_element(e, element, base, lane_offsets(e, in->target, axis));
+  base = ir_element(e, element, base, lane_offsets(e, in->target, axis));
   return emit_masked(e, read, base, emit_mask(e), NULL);
 }
 
